@@ -1,0 +1,244 @@
+//! The operations that fearless_simd lacks, and with them all of this crate's `unsafe`.
+//!
+//! Two invariants carry it. Code that is generic over an [`Isa`] runs only under `Level::run`, which
+//! has checked the machine; the lane types cannot be named from outside. And every index is clamped
+//! to its table here, just before it is used.
+
+use super::{ByteTable, LANES};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, f32x16, i32x16, mask32x16, u32x16};
+
+#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+pub(super) type Baseline = fearless_simd::Neon;
+#[cfg(all(any(target_arch = "x86", target_arch = "x86_64"), target_feature = "sse2"))]
+pub(super) type Baseline = fearless_simd::Sse2;
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+pub(super) type Baseline = fearless_simd::WasmSimd128;
+#[cfg(not(any(
+    all(target_arch = "aarch64", target_feature = "neon"),
+    all(any(target_arch = "x86", target_arch = "x86_64"), target_feature = "sse2"),
+    all(target_arch = "wasm32", target_feature = "simd128"),
+)))]
+pub(super) type Baseline = fearless_simd::Fallback;
+
+/// Asks the processor to start loading `value` into its cache. It has no other effect.
+#[inline(always)]
+pub fn prefetch<T>(value: &T) {
+    for line in 0..size_of::<T>().div_ceil(64) {
+        let _address = std::ptr::from_ref(value).cast::<i8>().wrapping_add(64 * line);
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch reads nothing, and every x86-64 has the instruction.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch(_address, std::arch::x86_64::_MM_HINT_T0);
+        }
+    }
+}
+
+/// Indices from which `span` entries of a table of `len` can be read.
+#[inline(always)]
+fn clamped<S: Simd>(index: i32x16<S>, len: usize, span: usize) -> u32x16<S> {
+    assert!(len >= span, "a lookup needs a table with an entry");
+    index.bitcast::<u32x16<S>>().min((len - span).min(i32::MAX as usize) as u32)
+}
+
+/// Reads a lane back from memory, which is faster than the extraction the compiler would choose.
+#[inline(always)]
+fn reload(lanes: &[u32; LANES], lane: usize) -> usize {
+    // SAFETY: the pointer comes from a reference.
+    unsafe { std::ptr::read_volatile(&lanes[lane]) as usize }
+}
+
+/// An instruction set, with portable versions of what some sets do better.
+pub(super) trait Isa: Simd {
+    #[inline(always)]
+    fn get() -> Self {
+        const { assert!(size_of::<Self>() == 0) };
+        // SAFETY: a token holds no data. It is proof that the machine has the instruction set, and
+        // `Level::run` has seen that proof.
+        unsafe { std::mem::zeroed() }
+    }
+
+    #[inline(always)]
+    fn permute(values: i32x16<Self>, index: i32x16<Self>) -> i32x16<Self> {
+        let mut moved = [0; LANES];
+        for lane in 0..LANES {
+            moved[lane] = values[index[lane] as usize % LANES];
+        }
+        moved.simd_into(Self::get())
+    }
+
+    #[inline(always)]
+    fn compress(values: i32x16<Self>, mask: mask32x16<Self>) -> i32x16<Self> {
+        let (mut packed, mut count) = ([0; LANES], 0);
+        for lane in super::set_bits(mask.to_bitmask() as u32) {
+            packed[count % LANES] = values[lane % LANES];
+            count += 1;
+        }
+        packed.simd_into(Self::get())
+    }
+
+    #[inline(always)]
+    fn gather(table: &[u32], index: i32x16<Self>) -> i32x16<Self> {
+        let index = clamped(index, table.len(), 1).to_array();
+        let mut values = [0; LANES];
+        for lane in 0..LANES {
+            // SAFETY: clamped above.
+            values[lane] = unsafe { *table.get_unchecked(reload(&index, lane)) } as i32;
+        }
+        values.simd_into(Self::get())
+    }
+
+    #[inline(always)]
+    fn gather_pairs(table: &[u32], index: i32x16<Self>) -> [i32x16<Self>; 2] {
+        let index = clamped(index, table.len(), 2).to_array();
+        let mut pairs = [0u64; LANES];
+        for lane in 0..LANES {
+            // SAFETY: clamped above, so that two entries remain.
+            pairs[lane] =
+                unsafe { table.as_ptr().add(reload(&index, lane)).cast::<u64>().read_unaligned() };
+        }
+        let [low, high]: [[i32; LANES]; 2] = bytemuck::cast(pairs);
+        i32x16::load_array(Self::get(), low).deinterleave(high).into()
+    }
+
+    #[inline(always)]
+    fn gather_rows(table: &[[f32; 4]], index: i32x16<Self>) -> [f32x16<Self>; 4] {
+        let index = clamped(index, table.len(), 1).to_array();
+        // Each vector takes every fourth row, so that what remains is a 4x4 transposition inside
+        // each 128-bit block, which is cheap at every register width.
+        let mut quarters = [f32x16::splat(Self::get(), 0.0); 4];
+        for first in 0..4 {
+            let mut rows = [f32x4::splat(Self::get(), 0.0); 4];
+            for block in 0..4 {
+                // SAFETY: clamped above.
+                let row = unsafe { table.get_unchecked(reload(&index, 4 * block + first)) };
+                rows[block] = f32x4::load_array_ref(Self::get(), row);
+            }
+            quarters[first] = rows[0].combine(rows[1]).combine(rows[2].combine(rows[3]));
+        }
+        let [a, b, c, d] = quarters;
+        let ([xy_even, zw_even], [xy_odd, zw_odd]) =
+            (Self::zip_blocks(a, c), Self::zip_blocks(b, d));
+        let ([x, y], [z, w]) =
+            (Self::zip_blocks(xy_even, xy_odd), Self::zip_blocks(zw_even, zw_odd));
+        [x, y, z, w]
+    }
+
+    /// Interleaves the first halves, and the second halves, of each block of four lanes.
+    #[inline(always)]
+    fn zip_blocks(a: f32x16<Self>, b: f32x16<Self>) -> [f32x16<Self>; 2] {
+        let mut zipped = [[0.0; LANES]; 2];
+        for start in [0, 4, 8, 12] {
+            let block = start..start + 4;
+            let (low, high) = f32x4::from_slice(Self::get(), &a.as_slice()[block.clone()])
+                .interleave(f32x4::from_slice(Self::get(), &b.as_slice()[block.clone()]));
+            low.store_slice(&mut zipped[0][block.clone()]);
+            high.store_slice(&mut zipped[1][block]);
+        }
+        [zipped[0].simd_into(Self::get()), zipped[1].simd_into(Self::get())]
+    }
+
+    #[inline(always)]
+    fn look_up_bytes(bytes: i32x16<Self>, table: &ByteTable) -> [i32x16<Self>; 3] {
+        [
+            Self::gather(&table.whole, bytes & 255),
+            Self::gather(&table.whole, bytes >> 8 & 255),
+            Self::gather(&table.whole, bytes >> 16 & 255),
+        ]
+    }
+}
+
+impl Isa for Baseline {}
+
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use super::*;
+    use fearless_simd::{Avx2, Avx512, f32x8, i32x8};
+    use std::arch::x86_64::*;
+
+    impl Isa for Avx512 {
+        #[inline(always)]
+        fn permute(values: i32x16<Self>, index: i32x16<Self>) -> i32x16<Self> {
+            // SAFETY: the arguments prove the instruction set.
+            unsafe { _mm512_permutexvar_epi32(index.into(), values.into()) }.simd_into(values.simd)
+        }
+
+        #[inline(always)]
+        fn compress(values: i32x16<Self>, mask: mask32x16<Self>) -> i32x16<Self> {
+            values.compress(mask)
+        }
+
+        #[inline(always)]
+        fn zip_blocks(a: f32x16<Self>, b: f32x16<Self>) -> [f32x16<Self>; 2] {
+            let (simd, a, b) = (a.simd, a.into(), b.into());
+            // SAFETY: the arguments prove the instruction set.
+            unsafe {
+                [_mm512_unpacklo_ps(a, b).simd_into(simd), _mm512_unpackhi_ps(a, b).simd_into(simd)]
+            }
+        }
+
+        #[inline(always)]
+        fn look_up_bytes(bytes: i32x16<Self>, table: &ByteTable) -> [i32x16<Self>; 3] {
+            const ODD_BYTES: u64 = 0xAAAA_AAAA_AAAA_AAAA;
+            let (simd, bytes): (_, __m512i) = (bytes.simd, bytes.into());
+            // SAFETY: the arguments prove the instruction set, and the table has the size and the
+            // alignment of the eight registers that it is read as.
+            let (first_and_third, second): (i32x16<Self>, i32x16<Self>) = unsafe {
+                let quarters = &*table.halves.as_ptr().cast::<[[__m512i; 4]; 2]>();
+                let mut found = [bytes; 2];
+                for half in 0..2 {
+                    let [a, b, c, d] = quarters[half];
+                    let below = _mm512_permutex2var_epi8(a, bytes, b);
+                    let above = _mm512_permutex2var_epi8(c, bytes, d);
+                    found[half] = _mm512_mask_blend_epi8(_mm512_movepi8_mask(bytes), below, above);
+                }
+                let [low, high] = found;
+                let even = _mm512_mask_blend_epi8(ODD_BYTES, low, _mm512_slli_epi16::<8>(high));
+                let odd = _mm512_mask_blend_epi8(ODD_BYTES, _mm512_srli_epi16::<8>(low), high);
+                (even.simd_into(simd), odd.simd_into(simd))
+            };
+            [first_and_third & 0xFFFF, second & 0xFFFF, first_and_third >> 16 & 0xFFFF]
+        }
+    }
+
+    impl Isa for Avx2 {
+        #[inline(always)]
+        fn permute(values: i32x16<Self>, index: i32x16<Self>) -> i32x16<Self> {
+            let (low, high) = values.bitcast::<f32x16<Self>>().split();
+            let mut halves: [i32x8<Self>; 2] = index.split().into();
+            for half in &mut halves {
+                let index: __m256i = (*half).into();
+                // SAFETY: the arguments prove the instruction set.
+                *half = unsafe {
+                    _mm256_castps_si256(_mm256_blendv_ps(
+                        _mm256_permutevar8x32_ps(low.into(), index),
+                        _mm256_permutevar8x32_ps(high.into(), index),
+                        _mm256_castsi256_ps(_mm256_slli_epi32::<28>(index)),
+                    ))
+                }
+                .simd_into(values.simd);
+            }
+            halves[0].combine(halves[1])
+        }
+
+        #[inline(always)]
+        fn compress(values: i32x16<Self>, mask: mask32x16<Self>) -> i32x16<Self> {
+            values.compress(mask)
+        }
+
+        #[inline(always)]
+        fn zip_blocks(a: f32x16<Self>, b: f32x16<Self>) -> [f32x16<Self>; 2] {
+            let (simd, (a0, a1), (b0, b1)) = (a.simd, a.split(), b.split());
+            let (a0, a1, b0, b1) = (a0.into(), a1.into(), b0.into(), b1.into());
+            // SAFETY: the arguments prove the instruction set.
+            unsafe {
+                [
+                    f32x8::simd_from(simd, _mm256_unpacklo_ps(a0, b0))
+                        .combine(_mm256_unpacklo_ps(a1, b1)),
+                    f32x8::simd_from(simd, _mm256_unpackhi_ps(a0, b0))
+                        .combine(_mm256_unpackhi_ps(a1, b1)),
+                ]
+            }
+        }
+    }
+}

@@ -1,0 +1,299 @@
+//! The lane traits, implemented on fearless_simd's vectors. These types stay private.
+
+use super::native::Isa;
+use super::real::{EXPONENT_BIAS, LEAST_MANTISSA, MANTISSA_BITS};
+use super::{ByteTable, IntLanes, LANES, Lanes, Mask, Packed, Real};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, f32x16, i32x8, i32x16, mask32x8, mask32x16, u32x16};
+use std::ops::{Add, AddAssign, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
+
+/// Forwards binary operators to the wrapped vector, for operands of `Self` and maybe of a scalar.
+macro_rules! operators {
+    ($name:ident: $($trait:ident $method:ident $(and $scalar:ty)?),+) => {$(
+        impl<S: Isa> $trait for $name<S> {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(self.0.$method(other.0))
+            }
+        }
+        $(impl<S: Isa> $trait<$scalar> for $name<S> {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: $scalar) -> Self {
+                Self(self.0.$method(other))
+            }
+        })?
+    )+};
+}
+
+/// What floats and integers have in common, outside their traits.
+macro_rules! number {
+    ($name:ident($vector:ident) of $scalar:ty) => {
+        #[derive(Clone, Copy)]
+        pub(super) struct $name<S: Isa>($vector<S>);
+
+        operators!($name: Add add and $scalar, Sub sub and $scalar, Mul mul and $scalar);
+
+        impl<S: Isa> From<$scalar> for $name<S> {
+            #[inline(always)]
+            fn from(value: $scalar) -> Self {
+                Self($vector::splat(S::get(), value))
+            }
+        }
+
+        impl<S: Isa> Neg for $name<S> {
+            type Output = Self;
+            #[inline(always)]
+            fn neg(self) -> Self {
+                Self(-self.0)
+            }
+        }
+    };
+}
+
+/// The methods that [`Real`] and [`IntLanes`] share.
+macro_rules! ordering {
+    ($scalar:ty, $mask:ident) => {
+        type Mask = $mask<S>;
+
+        #[inline(always)]
+        fn splat(value: $scalar) -> Self {
+            Self::from(value)
+        }
+        #[inline(always)]
+        fn select(mask: $mask<S>, if_true: Self, if_false: Self) -> Self {
+            Self(mask.0.select(if_true.0, if_false.0))
+        }
+        #[inline(always)]
+        fn less(self, other: impl Into<Self>) -> $mask<S> {
+            $mask(self.0.simd_lt(other.into().0))
+        }
+        #[inline(always)]
+        fn equals(self, other: impl Into<Self>) -> $mask<S> {
+            $mask(self.0.simd_eq(other.into().0))
+        }
+        #[inline(always)]
+        fn min(self, other: impl Into<Self>) -> Self {
+            Self(self.0.min(other.into().0))
+        }
+        #[inline(always)]
+        fn max(self, other: impl Into<Self>) -> Self {
+            Self(self.0.max(other.into().0))
+        }
+    };
+}
+
+macro_rules! floats {
+    ($count:literal: $name:ident($vector:ident), $mask:ident($masks:ident), $ints:ident) => {
+        #[derive(Clone, Copy)]
+        pub(super) struct $mask<S: Isa>($masks<S>);
+
+        operators!($mask: BitAnd bitand, BitOr bitor, BitXor bitxor);
+
+        impl<S: Isa> Not for $mask<S> {
+            type Output = Self;
+            #[inline(always)]
+            fn not(self) -> Self {
+                Self(!self.0)
+            }
+        }
+
+        impl<S: Isa> Mask for $mask<S> {
+            #[inline(always)]
+            fn bits(self) -> u32 {
+                self.0.to_bitmask() as u32
+            }
+            #[inline(always)]
+            fn from_bits(bits: u32) -> Self {
+                Self($masks::from_bitmask(S::get(), bits.into()))
+            }
+            #[inline(always)]
+            fn any(self) -> bool {
+                self.0.any_true()
+            }
+            #[inline(always)]
+            fn all(self) -> bool {
+                self.0.all_true()
+            }
+        }
+
+        number!($name($vector) of f32);
+        operators!($name: Div div and f32);
+
+        impl<S: Isa> AddAssign for $name<S> {
+            #[inline(always)]
+            fn add_assign(&mut self, other: Self) {
+                self.0 += other.0;
+            }
+        }
+
+        impl<S: Isa> Real for $name<S> {
+            ordering!(f32, $mask);
+
+            #[inline(always)]
+            fn less_eq(self, other: impl Into<Self>) -> $mask<S> {
+                $mask(self.0.simd_le(other.into().0))
+            }
+            #[inline(always)]
+            fn abs(self) -> Self {
+                Self(self.0.abs())
+            }
+            #[inline(always)]
+            fn sqrt(self) -> Self {
+                Self(self.0.sqrt())
+            }
+            #[inline(always)]
+            fn floor(self) -> Self {
+                Self(self.0.floor())
+            }
+            #[inline(always)]
+            fn mul_add(self, factor: impl Into<Self>, addend: impl Into<Self>) -> Self {
+                Self(self.0.mul_add(factor.into().0, addend.into().0))
+            }
+            #[inline(always)]
+            fn product_error(self, factor: Self) -> Self {
+                Self(self.0.mul_sub_precise(factor.0, self.0 * factor.0))
+            }
+            #[inline(always)]
+            fn split_exponent(self) -> (Self, Self) {
+                let bits: $ints<S> = self.0.bitcast();
+                let exponent = (bits - LEAST_MANTISSA) >> MANTISSA_BITS;
+                (Self((bits - (exponent << MANTISSA_BITS)).bitcast()), Self(exponent.to_float()))
+            }
+            #[inline(always)]
+            fn whole_exp2(self) -> Self {
+                Self(((self.0.to_int::<$ints<S>>() + EXPONENT_BIAS) << MANTISSA_BITS).bitcast())
+            }
+        }
+
+        impl<S: Isa> Packed<$count> for $name<S> {
+            #[inline(always)]
+            fn load(values: &[f32; $count]) -> Self {
+                Self($vector::load_array_ref(S::get(), values))
+            }
+            #[inline(always)]
+            fn to_array(self) -> [f32; $count] {
+                self.0.to_array()
+            }
+            #[inline(always)]
+            fn min_lane(self) -> f32 {
+                self.0.reduce_min()
+            }
+            #[inline(always)]
+            fn max_lane(self) -> f32 {
+                self.0.reduce_max()
+            }
+        }
+    };
+}
+
+floats!(8: F32x8(f32x8), Mask8(mask32x8), i32x8);
+floats!(16: F32x16(f32x16), Mask16(mask32x16), i32x16);
+
+impl<S: Isa> Lanes for F32x16<S> {
+    type Int = I32x16<S>;
+    type Half = F32x8<S>;
+
+    #[inline(always)]
+    fn outlined<T>(body: impl FnOnce() -> T) -> T {
+        // The boundary is a function without the instruction set, into which the one that has it
+        // cannot be inlined.
+        #[inline(never)]
+        fn boundary<S: Isa, T>(body: impl FnOnce() -> T) -> T {
+            S::get().vectorize(body)
+        }
+        boundary::<S, T>(body)
+    }
+    #[inline(always)]
+    fn to_int(self) -> I32x16<S> {
+        I32x16(self.0.to_int())
+    }
+    #[inline(always)]
+    fn to_bits(self) -> I32x16<S> {
+        I32x16(self.0.bitcast())
+    }
+    #[inline(always)]
+    fn from_bits(bits: I32x16<S>) -> Self {
+        Self(bits.0.bitcast())
+    }
+    #[inline(always)]
+    fn deinterleave(self, next: Self) -> (Self, Self) {
+        let (even, odd) = self.0.deinterleave(next.0);
+        (Self(even), Self(odd))
+    }
+    #[inline(always)]
+    fn interleave(self, odd: Self) -> (Self, Self) {
+        let (low, high) = self.0.interleave(odd.0);
+        (Self(low), Self(high))
+    }
+    #[inline(always)]
+    fn gather_rows(table: &[[f32; 4]], index: I32x16<S>) -> [Self; 4] {
+        let [x, y, z, w] = S::gather_rows(table, index.0);
+        [Self(x), Self(y), Self(z), Self(w)]
+    }
+}
+
+number!(I32x16(i32x16) of i32);
+operators!(I32x16: BitAnd bitand and i32, BitOr bitor and i32, BitXor bitxor);
+
+impl<S: Isa> Shl<u32> for I32x16<S> {
+    type Output = Self;
+    #[inline(always)]
+    fn shl(self, bits: u32) -> Self {
+        Self(self.0 << bits)
+    }
+}
+
+impl<S: Isa> Shr<u32> for I32x16<S> {
+    type Output = Self;
+    #[inline(always)]
+    fn shr(self, bits: u32) -> Self {
+        Self(self.0 >> bits)
+    }
+}
+
+impl<S: Isa> IntLanes for I32x16<S> {
+    type Float = F32x16<S>;
+
+    ordering!(i32, Mask16);
+
+    #[inline(always)]
+    fn load(values: &[i32; LANES]) -> Self {
+        Self(i32x16::load_array_ref(S::get(), values))
+    }
+    #[inline(always)]
+    fn to_array(self) -> [i32; LANES] {
+        self.0.to_array()
+    }
+    #[inline(always)]
+    fn shift_unsigned(self, bits: u32) -> Self {
+        Self((self.0.bitcast::<u32x16<S>>() >> bits).bitcast())
+    }
+    #[inline(always)]
+    fn to_float(self) -> F32x16<S> {
+        F32x16(self.0.to_float())
+    }
+    #[inline(always)]
+    fn permute(self, index: Self) -> Self {
+        Self(S::permute(self.0, index.0))
+    }
+    #[inline(always)]
+    fn compress(self, mask: Mask16<S>) -> Self {
+        Self(S::compress(self.0, mask.0))
+    }
+    #[inline(always)]
+    fn gather(table: &[u32], index: Self) -> Self {
+        Self(S::gather(table, index.0))
+    }
+    #[inline(always)]
+    fn gather_pairs(table: &[u32], index: Self) -> [Self; 2] {
+        let [first, second] = S::gather_pairs(table, index.0);
+        [Self(first), Self(second)]
+    }
+    #[inline(always)]
+    fn look_up_bytes(self, table: &ByteTable) -> [Self; 3] {
+        let [first, second, third] = S::look_up_bytes(self.0, table);
+        [Self(first), Self(second), Self(third)]
+    }
+}
