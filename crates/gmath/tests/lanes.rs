@@ -104,6 +104,9 @@ on_every_level! {
         let columns = L::load_rows(&rows);
         assert_eq!(columns.map(L::to_array), from_fn(|c| rows.map(|row| row[c])));
         assert_eq!(L::to_rows(columns), rows);
+        let triples: Vec<[u32; 3]> = (0..random.usize(..20)).map(|_| from_fn(|_| random.u32(..))).collect();
+        let columns = from_fn(|c| from_fn(|i| triples.get(i).map_or(0, |row| row[c])));
+        assert_eq!(L::Int::load_triples(&triples).map(L::Int::to_unsigned), columns);
     }
 
     fn lookups_out_of_range_read_the_last_entry<L>(random) {

@@ -125,8 +125,8 @@ pub trait Lanes: Packed<LANES> {
 }
 
 #[cold]
-fn padded(values: &[f32]) -> [f32; LANES] {
-    let mut all = [0.0; LANES];
+fn padded<T: Copy + Default>(values: &[T]) -> [T; LANES] {
+    let mut all = [T::default(); LANES];
     all[..values.len()].copy_from_slice(values);
     all
 }
@@ -211,6 +211,21 @@ pub trait IntLanes:
     #[inline(always)]
     fn load_unsigned(values: &[u32; LANES]) -> Self {
         Self::load(bytemuck::cast_ref(values))
+    }
+
+    /// The three columns of as many `rows` as fit, and zero in any lanes left over.
+    #[inline(always)]
+    fn load_triples(rows: &[[u32; 3]]) -> [Self; 3] {
+        let [a, b, c]: [[i32; LANES]; 3] =
+            bytemuck::cast(rows.first_chunk().copied().unwrap_or_else(|| padded(rows)));
+        let (a, b, c) = (Self::load(&a), Self::load(&b), Self::load(&c));
+        let mut columns = [a; 3];
+        for column in 0..3 {
+            let at = Self::lane_numbers() * 3 + column as i32;
+            let later = Self::select(at.less(2 * LANES as i32), b.permute(at), c.permute(at));
+            columns[column] = Self::select(at.less(LANES as i32), a.permute(at), later);
+        }
+        columns
     }
 
     /// Like [`to_array`](Self::to_array), keeping the bits.

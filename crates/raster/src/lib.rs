@@ -1,0 +1,70 @@
+//! A software rasterizer with a GPU's rules: programmable shaders, clipping, culling, exact
+//! coverage, a z-buffer, perspective-correct varyings with derivatives, and multisampling.
+//!
+//! ```
+//! use raster::gmath::{Vec3, simd::*};
+//! use raster::{Draw, Fragments, Rasterizer, Shader, Target, Vertices};
+//!
+//! struct Red([Vec3; 3]);
+//!
+//! impl Shader for Red {
+//!     type Varyings<L: Lanes> = ();
+//!
+//!     fn vertex_count(&self) -> usize {
+//!         self.0.len()
+//!     }
+//!
+//!     #[inline(always)]
+//!     fn vertex<L: Lanes>(&self, vertices: Vertices<L>) -> (V4<L>, ()) {
+//!         (vertices.load(&self.0).extend(1.0), ())
+//!     }
+//!
+//!     #[inline(always)]
+//!     fn fragment<L: Lanes>(&self, _: Fragments<L, ()>) -> V4<L> {
+//!         V4::splat([1.0, 0.0, 0.0, 1.0].into())
+//!     }
+//! }
+//!
+//! let shader = Red([[-1.0, -1.0, 0.5], [1.0, -1.0, 0.5], [0.0, 1.0, 0.5]].map(Vec3::from));
+//! let mut pixels = vec![[0; 4]; 64 * 64];
+//! let target = Target::new(64, 64).srgba8(&mut pixels);
+//! Rasterizer::new().render(target, &[Draw::new(&shader, &[[0, 1, 2]])])?;
+//! assert_eq!(pixels[32 * 64 + 32], [255, 0, 0, 255]);
+//! # Ok::<(), raster::Error>(())
+//! ```
+//!
+//! # Rules
+//!
+//! - Clip space is `-w..=w` in x and y, with y up, and `0..=w` in z. Depth is reversed, as
+//!   [`gmath::Camera`] makes it: greater is nearer, and of equal depths the first drawn stays.
+//! - Corners snap to 1/256 of a pixel. A sample on an edge belongs to the triangle whose top or
+//!   left edge that is, so triangles that share an edge neither overlap nor leave a gap.
+//! - Triangles with a corner that is not finite are not drawn.
+//! - The picture is the same for any number of threads. Work runs on the current rayon pool.
+//!
+//! Shaders are compiled in your crate, and unoptimised lane code is very slow: give debug builds
+//! `opt-level = 1` or more.
+
+#![forbid(unsafe_code)]
+
+mod binning;
+mod clip;
+mod coverage;
+mod draw;
+mod error;
+mod fragment;
+mod rasterizer;
+mod setup;
+mod shader;
+mod target;
+mod tile;
+mod varyings;
+mod vertex;
+
+pub use draw::{Cull, Draw};
+pub use error::Error;
+pub use gmath::{self, Samples};
+pub use rasterizer::Rasterizer;
+pub use shader::{Attribute, Fragments, Shader, Vertices};
+pub use target::{MAX_SIDE, Target};
+pub use varyings::{Interpolator, Varyings, VaryingsWriter};
