@@ -21,6 +21,7 @@ mod camera;
 pub mod color;
 mod ray;
 mod samples;
+mod shapes;
 pub mod simd;
 mod transform;
 
@@ -29,4 +30,5 @@ pub use camera::{Camera, Lens, Window};
 pub use glam::{self, DVec3, Mat3, Mat4, Quat, Vec2, Vec3, Vec4};
 pub use ray::Ray;
 pub use samples::Samples;
+pub use shapes::{Cone, Plane, Sphere};
 pub use transform::{is_mirroring, normal_matrix, rodrigues, viewport};

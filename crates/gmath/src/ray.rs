@@ -3,7 +3,7 @@ use crate::Vec3;
 /// The points `origin + t * direction` with `t_min < t < t_max`.
 ///
 /// The direction need not be a unit vector; `t` counts in multiples of it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Ray {
     /// The point at `t = 0`.

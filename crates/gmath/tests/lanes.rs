@@ -66,7 +66,10 @@ fn check_arithmetic<P: Packed<N>, const N: usize>(random: &mut Rng) {
     let selected = P::select(Mask::from_bits(chosen), x, y);
     assert_eq!(selected.to_array(), from_fn(|i| if chosen >> i & 1 == 1 { a[i] } else { b[i] }));
     let error = |i: usize| f64::from(a[i]) * f64::from(b[i]) - f64::from(a[i] * b[i]);
-    assert_eq!(x.product_error(y).to_array(), from_fn(|i| error(i) as f32));
+    assert_eq!(x.mul_sub_exact(y, x * y).to_array(), from_fn(|i| error(i) as f32));
+    // A product less its own rounding cancels to nothing in plain arithmetic.
+    let cancelled = difference_of_products(x * y, P::splat(1.0), x, y);
+    assert_eq!(cancelled.to_array(), from_fn(|i| -error(i) as f32));
 }
 
 fn exact_srgb(linear: f64) -> f64 {

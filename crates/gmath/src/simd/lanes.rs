@@ -115,6 +115,18 @@ pub trait Lanes: Packed<LANES> {
         [x, y, z, w]
     }
 
+    /// The eight columns of one row a lane.
+    #[inline(always)]
+    fn load_long_rows(rows: &[[f32; 8]; LANES]) -> [Self; 8] {
+        let [low, high]: &[[[f32; 4]; LANES]; 2] = bytemuck::cast_ref(rows);
+        let (low, high) = (Self::load_rows(low), Self::load_rows(high));
+        let mut columns = [low[0]; 8];
+        for column in 0..4 {
+            (columns[column], columns[column + 4]) = low[column].deinterleave(high[column]);
+        }
+        columns
+    }
+
     /// The inverse of [`load_rows`](Self::load_rows).
     #[inline(always)]
     fn to_rows([x, y, z, w]: [Self; 4]) -> [[f32; 4]; LANES] {

@@ -52,5 +52,5 @@ mod wide;
 pub use dispatch::{Kernel, Level};
 pub use lanes::{Aligned, ByteTable, IntLanes, LANES, Lanes, Packed, set_bits};
 pub use native::prefetch;
-pub use real::{Mask, Real, polynomial};
+pub use real::{Mask, Real, difference_of_products, polynomial};
 pub use vector::{V2, V3, V4};

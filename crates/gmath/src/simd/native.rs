@@ -21,11 +21,12 @@ pub(super) type Baseline = fearless_simd::WasmSimd128;
 )))]
 pub(super) type Baseline = fearless_simd::Fallback;
 
-/// Asks the processor to start loading `value` into its cache. It has no other effect.
+/// Asks the processor to start loading `count` of `items`, from `first` on, into its cache. It has
+/// no other effect, even if they are out of range.
 #[inline(always)]
-pub fn prefetch<T>(value: &T) {
-    for line in 0..size_of::<T>().div_ceil(64) {
-        let _address = std::ptr::from_ref(value).cast::<i8>().wrapping_add(64 * line);
+pub fn prefetch<T>(items: &[T], first: usize, count: usize) {
+    for line in 0..(count * size_of::<T>()).div_ceil(64) {
+        let _address = items.as_ptr().wrapping_add(first).cast::<i8>().wrapping_add(64 * line);
         #[cfg(target_arch = "x86_64")]
         // SAFETY: a prefetch reads nothing, and every x86-64 has the instruction.
         unsafe {

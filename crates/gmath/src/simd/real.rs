@@ -74,8 +74,8 @@ pub trait Real:
     /// `self * factor + addend`, rounded once where the hardware can.
     fn mul_add(self, factor: impl Into<Self>, addend: impl Into<Self>) -> Self;
 
-    /// The exact error of the rounded product `self * factor`, on every instruction set.
-    fn product_error(self, factor: Self) -> Self;
+    /// `self * factor - subtrahend`, rounded once on every instruction set.
+    fn mul_sub_exact(self, factor: Self, subtrahend: Self) -> Self;
 
     /// For a positive normal number, the `(m, e)` with `self = m * 2^e` and `m` in `√½..√2`.
     fn split_exponent(self) -> (Self, Self);
@@ -187,6 +187,13 @@ pub fn polynomial<R: Real, const N: usize>(x: R, coefficients: &[f32; N]) -> R {
     sum
 }
 
+/// `a b - c d` by Kahan's method: within two roundings however much cancels, so its sign is right.
+#[inline(always)]
+pub fn difference_of_products<R: Real>(a: R, b: R, c: R, d: R) -> R {
+    let rounded = c * d;
+    a.mul_sub_exact(b, rounded) - c.mul_sub_exact(d, rounded)
+}
+
 pub(super) const MANTISSA_BITS: u32 = 23;
 pub(super) const EXPONENT_BIAS: i32 = 127;
 /// Subtracting this from a float's bits moves the step of its exponent field from 1 to √½.
@@ -259,8 +266,8 @@ impl Real for f32 {
         f32::mul_add(self, factor.into(), addend.into())
     }
     #[inline(always)]
-    fn product_error(self, factor: Self) -> Self {
-        f32::mul_add(self, factor, -(self * factor))
+    fn mul_sub_exact(self, factor: Self, subtrahend: Self) -> Self {
+        f32::mul_add(self, factor, -subtrahend)
     }
     #[inline(always)]
     fn split_exponent(self) -> (Self, Self) {

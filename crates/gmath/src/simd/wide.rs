@@ -152,8 +152,8 @@ macro_rules! floats {
                 Self(self.0.mul_add(factor.into().0, addend.into().0))
             }
             #[inline(always)]
-            fn product_error(self, factor: Self) -> Self {
-                Self(self.0.mul_sub_precise(factor.0, self.0 * factor.0))
+            fn mul_sub_exact(self, factor: Self, subtrahend: Self) -> Self {
+                Self(self.0.mul_sub_precise(factor.0, subtrahend.0))
             }
             #[inline(always)]
             fn split_exponent(self) -> (Self, Self) {

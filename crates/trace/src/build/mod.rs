@@ -1,0 +1,92 @@
+//! From geometry to a tree: [`divide`] makes a binary tree, choosing planes by the surface area
+//! heuristic and pricing the ways to merge its levels, and [`emit`] writes the cheapest of those.
+
+mod bins;
+mod collapse;
+mod divide;
+mod emit;
+mod item;
+mod refit;
+mod source;
+mod spatial;
+
+pub(crate) use refit::refit;
+pub(crate) use source::Source;
+
+use crate::bvh::Tree;
+use crate::pages::Pages;
+use crate::tree::{Link, Node};
+use crate::{Error, Quality};
+use bins::Ruler;
+use divide::Divider;
+use gmath::{Bounds, Vec3};
+use item::Item;
+use rayon::prelude::*;
+
+/// Fewer primitives than this are not worth handing to another thread.
+const GRAIN: usize = 2048;
+
+pub(crate) fn build(source: &Source, quality: Quality) -> Result<Tree, Error> {
+    let count = source.parts.id_count();
+    let spare = if quality == Quality::Thorough { count } else { 0 };
+    let mut items = Pages::<Item>::zeroed(count + spare);
+    let survey = (items[..count].par_chunks_mut(GRAIN).enumerate())
+        .map(|(chunk, items)| Survey::filling(items, chunk * GRAIN, source))
+        .reduce(Survey::default, Survey::join);
+    let mut usable = count;
+    for &id in survey.omitted.iter().rev() {
+        usable -= 1;
+        items.swap(id as usize, usable);
+    }
+
+    let ruler = Ruler::new(survey.finite);
+    let divider = Divider { source, ruler, spatial: quality == Quality::Thorough };
+    let root = divider.divide_root(&mut items, usable, survey.all, survey.finite);
+    let length = root.lines() + if root.is_leaf() { Node::LINES } else { 0 };
+    if length > Link::INDEX_LIMIT {
+        return Err(Error::TooManyPrimitives);
+    }
+    let mut lines = Pages::zeroed(length);
+    let anchor = match survey.finite {
+        bounds if bounds.is_empty() => Vec3::ZERO,
+        Bounds { min, max } => Vec3::ZERO.clamp(min, max),
+    };
+    let stack_size = emit::Emitter { source, ruler, anchor }.node(&root, &mut lines, 0);
+    Ok(Tree { lines, bounds: survey.all, anchor, stack_size, omitted: survey.omitted })
+}
+
+/// What a first look at some primitives finds.
+struct Survey {
+    all: Bounds,
+    /// Without planes and the like.
+    finite: Bounds,
+    omitted: Vec<u32>,
+}
+
+impl Default for Survey {
+    fn default() -> Self {
+        Self { all: Bounds::EMPTY, finite: Bounds::EMPTY, omitted: Vec::new() }
+    }
+}
+
+impl Survey {
+    fn filling(items: &mut [Item], first: usize, source: &Source) -> Self {
+        let (mut finite, mut endless, mut omitted) = (Item::EMPTY, Item::EMPTY, Vec::new());
+        for (item, id) in items.iter_mut().zip(first as u32..) {
+            *item = source.item(id);
+            if item.is_empty() {
+                omitted.push(id);
+            } else if item.is_endless() {
+                endless = endless.join(item);
+            } else {
+                finite = finite.join(item);
+            }
+        }
+        Self { all: finite.join(&endless).bounds(), finite: finite.bounds(), omitted }
+    }
+
+    fn join(mut self, next: Self) -> Self {
+        self.omitted.extend(next.omitted);
+        Self { all: self.all.union(next.all), finite: self.finite.union(next.finite), ..self }
+    }
+}

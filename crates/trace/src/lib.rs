@@ -1,0 +1,63 @@
+//! Watertight ray queries on a wide bounding volume hierarchy, and a [`Whitted`] ray tracer on top.
+//!
+//! ```
+//! use trace::gmath::{Ray, Vec3};
+//! use trace::{Bvh, Geometry};
+//!
+//! let corners = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+//! let bvh = Bvh::build(&[Geometry::triangles(&corners, &[[0, 1, 2]])])?;
+//!
+//! let rays = [0.25, 2.0].map(|x| Ray::new(Vec3::new(x, 0.5, 3.0), -Vec3::Z));
+//! let mut hits = [None; 2];
+//! bvh.closest_batch(&rays, &mut hits);
+//!
+//! let hit = hits[0].unwrap();
+//! assert_eq!((hit.t, hit.primitive, hit.u, hit.v, hit.front), (3.0, 0, 0.25, 0.5, true));
+//! assert_eq!(hits[1], None);
+//! # Ok::<(), trace::Error>(())
+//! ```
+//!
+//! Build a [`Bvh`] from [`Geometry`], ask it a [`Query`], and get the surface at a [`Hit`] from
+//! [`Bvh::contact`].
+//!
+//! # Guarantees
+//!
+//! - No ray slips between triangles that share an edge or a vertex. No test has an epsilon, so
+//!   results do not depend on the scale of the scene.
+//! - A hit is the same, to the bit, from a single call and from a batch, for any number of threads,
+//!   on AVX2 and AVX-512, and for either [`Quality`]. Ties follow [a rule](Query::closest).
+//! - No geometry or ray makes a query panic or hang. A ray misses if it has a number that is not
+//!   finite (but for the ends of its range) or is beyond 1e18, or a direction shorter than 1e-11.
+
+mod build;
+mod bvh;
+mod contact;
+mod custom;
+mod error;
+mod geometry;
+mod hit;
+mod implicit;
+mod instance;
+mod nearest;
+mod pages;
+mod part;
+mod query;
+mod shape;
+mod textbook;
+mod traverse;
+mod tree;
+mod whitted;
+
+pub use bvh::{Bvh, MAX_NESTING, MAX_PRIMITIVES, Quality};
+pub use contact::Contact;
+pub use custom::{Crossing, Primitives};
+pub use error::Error;
+pub use geometry::{Geometry, Position};
+pub use gmath::{self, Cone, Plane, Ray, Sphere};
+pub use hit::Hit;
+pub use implicit::Implicit;
+pub use nearest::Nearest;
+pub use query::{Filter, Query};
+pub use shade;
+pub use textbook::{moller_trumbore, slab_test};
+pub use whitted::{Look, MAX_DEPTH, RayCounts, Sampling, Shadows, Whitted};

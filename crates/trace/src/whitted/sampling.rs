@@ -1,0 +1,97 @@
+//! Which eye rays a picture gets, and in what order.
+
+use gmath::Samples;
+use rayon::prelude::*;
+
+pub(super) const TILE: usize = 32;
+
+/// The most samples in a pixel.
+const MOST_SAMPLES: u32 = 1024;
+
+/// How many eye rays each pixel averages, from 1 to 1024. One goes through the centre, four through
+/// the rasterizer's points, and other numbers through a lattice that is even along both axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sampling {
+    /// The same number everywhere.
+    Fixed(u32),
+    /// One at first. Pixels that then differ from a neighbour are drawn again with more, so a
+    /// detail that falls between the first rays stays unseen.
+    Adaptive {
+        /// The number for those pixels.
+        samples: u32,
+        /// The difference in the square root of any channel that counts; 0.02 is hard to see.
+        contrast: f32,
+    },
+}
+
+/// The x and the y of each sample, from the top left corner of its pixel.
+pub(super) fn pattern(samples: u32) -> [Vec<f32>; 2] {
+    let count = samples.clamp(1, MOST_SAMPLES);
+    if count == 4 {
+        let positions = Samples::Four.positions();
+        return [0, 1].map(|axis| positions.iter().map(|it| f32::from(it[axis]) / 16.0).collect());
+    }
+    // Of the lattices with one point in each row and column, the one whose points are furthest apart.
+    let spacing = |stride: u32| {
+        let around = |steps: u32| (steps % count).min(count - steps % count).pow(2);
+        let visits_every_row = (1..count).all(|i| !(i * stride).is_multiple_of(count));
+        (1..count).map(|i| around(i) + around(i * stride)).min().filter(|_| visits_every_row)
+    };
+    let stride = (1..count).max_by_key(|&stride| spacing(stride)).unwrap_or(1);
+    [1, stride].map(|stride| {
+        (0..count).map(|i| ((i * stride % count) as f32 + 0.5) / count as f32).collect()
+    })
+}
+
+/// A square of the picture. Rows that do not exist are empty.
+pub(super) struct Tile<'a> {
+    pub(super) corner: [usize; 2],
+    pub(super) rows: [&'a mut [[f32; 4]]; TILE],
+}
+
+/// A tile's pixels, as `y * TILE + x`, along a Z curve: any run of them lies close together.
+pub(super) const Z_ORDER: [u32; TILE * TILE] = {
+    let (mut order, mut i) = ([0; TILE * TILE], 0);
+    while i < order.len() * 5 {
+        let (place, bit) = (i / 5, i % 5);
+        order[place] |=
+            ((place >> (2 * bit) & 1) << bit | (place >> (2 * bit + 1) & 1) << (bit + 5)) as u32;
+        i += 1;
+    }
+    order
+};
+
+pub(super) fn tiles(
+    pixels: &mut [[f32; 4]],
+    width: usize,
+) -> impl Iterator<Item = Tile<'_>> + Send {
+    pixels.chunks_mut(width * TILE).enumerate().flat_map(move |(band, pixels)| {
+        let mut rows = pixels.chunks_mut(width);
+        let mut rows: [_; TILE] =
+            std::array::from_fn(|_| rows.next().unwrap_or_default().chunks_mut(TILE));
+        (0..width).step_by(TILE).map(move |x| Tile {
+            corner: [x, band * TILE],
+            rows: rows.each_mut().map(|row| row.next().unwrap_or_default()),
+        })
+    })
+}
+
+/// For each pixel, whether it differs by more than `contrast` from one of its eight neighbours.
+pub(super) fn contrasting(pixels: &[[f32; 4]], width: usize, contrast: f32) -> Vec<bool> {
+    let seen = |pixel: &[f32; 4]| pixel.map(|it| (it.clamp(0.0, 1.0).sqrt() * 255.0 + 0.5) as u8);
+    let seen: Vec<[u8; 4]> = pixels.par_iter().with_min_len(4096).map(seen).collect();
+    let (limit, mut chosen) = ((contrast * 255.0) as u8, vec![false; pixels.len()]);
+    chosen.par_chunks_mut(width).zip(seen.par_chunks(width)).enumerate().for_each(
+        |(y, (chosen, own))| {
+            for other in seen.chunks(width).take(y + 2).skip(y.saturating_sub(1)) {
+                for (own_start, other_start) in [(0, 1), (0, 0), (1, 0)] {
+                    let pairs = own[own_start..].iter().zip(&other[other_start..]);
+                    for (chosen, (a, b)) in chosen[own_start..].iter_mut().zip(pairs) {
+                        *chosen |= (0..4).fold(false, |any, i| any | (a[i].abs_diff(b[i]) > limit));
+                    }
+                }
+            }
+        },
+    );
+    chosen
+}
