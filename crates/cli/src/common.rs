@@ -1,0 +1,37 @@
+use anyhow::Result;
+use scene::Scene;
+use std::path::PathBuf;
+
+/// What every command that reads a model takes.
+#[derive(clap::Args)]
+pub(crate) struct Common {
+    /// The model: .obj, .gltf, .glb or .nff
+    pub(crate) file: PathBuf,
+
+    /// Also let the model use files under this folder, not just under its own
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
+
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+impl Common {
+    pub(crate) fn on_threads(&self, work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
+        let threads = self.threads.map_or(0, usize::from);
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(work)
+    }
+
+    /// Reads the model, and prints any warnings.
+    pub(crate) fn load(&self) -> Result<Scene> {
+        let loaded = import::load(&self.file, self.root.as_deref())?;
+        loaded.warnings.iter().for_each(|warning| crate::report("warning", warning));
+        Ok(loaded.scene)
+    }
+
+    /// To put before an error about the model.
+    pub(crate) fn name(&self) -> String {
+        self.file.display().to_string()
+    }
+}

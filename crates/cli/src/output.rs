@@ -1,0 +1,105 @@
+//! Writing files so that a failure never leaves a damaged one, nor costs an earlier one.
+
+use anyhow::{Context, Result, bail};
+use npyz::WriterBuilder;
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+use tempfile::NamedTempFile;
+
+/// Refuses outputs that would replace an input or each other.
+pub(crate) fn check_distinct(inputs: &[&Path], outputs: &[&Path]) -> Result<()> {
+    let mut taken: Vec<_> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
+    for output in outputs {
+        let real = destination(output)?;
+        if taken.contains(&real) {
+            bail!("{}: it would replace an input or another output", output.display());
+        }
+        taken.push(real);
+    }
+    Ok(())
+}
+
+/// The file that writing to `path` changes, with links followed.
+fn destination(path: &Path) -> Result<PathBuf> {
+    if is_standard_output(path) {
+        return Ok(path.to_owned());
+    }
+    if path.is_dir() {
+        bail!("{}: it is a folder", path.display());
+    }
+    let folder = path.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
+    let new = || {
+        Ok::<_, std::io::Error>(folder.canonicalize()?.join(path.file_name().unwrap_or_default()))
+    };
+    path.canonicalize()
+        .or_else(|_| new())
+        .with_context(|| format!("{}: cannot write there", path.display()))
+}
+
+pub(crate) fn is_standard_output(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// Files that are written beside their destinations, and moved there once all are whole.
+#[derive(Default)]
+pub(crate) struct Outputs(Vec<(NamedTempFile, PathBuf)>);
+
+impl Outputs {
+    pub(crate) fn write(
+        &mut self,
+        path: &Path,
+        content: impl FnOnce(&mut dyn Write) -> Result<()>,
+    ) -> Result<()> {
+        let fill = |sink: &mut dyn Write| {
+            let mut sink = BufWriter::with_capacity(1 << 16, sink);
+            content(&mut sink)?;
+            Ok(sink.flush()?)
+        };
+        let destination = destination(path)?;
+        let write = || {
+            if is_standard_output(path) {
+                return fill(&mut std::io::stdout().lock());
+            }
+            // A device or a pipe is to be written to, not replaced.
+            if destination.exists() && !destination.is_file() {
+                return fill(&mut std::fs::File::create(&destination)?);
+            }
+            let mut builder = tempfile::Builder::new();
+            #[cfg(unix)]
+            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+            let mut file = builder
+                .prefix(".durer")
+                .tempfile_in(destination.parent().unwrap_or(&destination))?;
+            if let Ok(earlier) = destination.metadata() {
+                file.as_file().set_permissions(earlier.permissions())?;
+            }
+            fill(file.as_file_mut())?;
+            self.0.push((file, destination));
+            anyhow::Ok(())
+        };
+        write().with_context(|| format!("{}: cannot write it", path.display()))
+    }
+
+    pub(crate) fn write_array<T: npyz::AutoSerialize>(
+        &mut self,
+        path: &Path,
+        shape: &[u64],
+        values: impl IntoIterator<Item = T>,
+    ) -> Result<()> {
+        self.write(path, |sink| {
+            let mut array =
+                npyz::WriteOptions::new().default_dtype().shape(shape).writer(sink).begin_nd()?;
+            array.extend(values)?;
+            Ok(array.finish()?)
+        })
+    }
+
+    pub(crate) fn finish(self) -> Result<()> {
+        for (file, path) in self.0 {
+            file.persist(&path)
+                .map_err(|it| it.error)
+                .with_context(|| format!("{}: cannot write it", path.display()))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,80 @@
+//! Finding the files that a model names. Models may be uploads, so their names are not trusted.
+
+use crate::Problem;
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// No file is read that is longer.
+const LARGEST_FILE: u64 = 4 << 30;
+
+pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
+    match path.metadata()? {
+        about if !about.is_file() => Err(io::Error::other("it is not a file")),
+        about if about.len() > LARGEST_FILE => Err(io::Error::other("it is larger than 4 GiB")),
+        _ => std::fs::read(path),
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct Folder {
+    /// What names are relative to.
+    base: PathBuf,
+    /// What they must lead into, with links followed.
+    allowed: Vec<PathBuf>,
+}
+
+impl Folder {
+    pub(crate) fn around(model: &Path, root: Option<&Path>) -> Result<Self, Problem> {
+        let base =
+            model.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new(".")).to_owned();
+        let real = |path: &Path| path.canonicalize().map_err(|cause| Problem::new(path, cause));
+        let allowed =
+            [Some(&*base), root].into_iter().flatten().map(real).collect::<Result<_, _>>()?;
+        Ok(Self { base, allowed })
+    }
+
+    /// For the names inside a file that was found here.
+    pub(crate) fn beside(&self, file: &Path) -> Self {
+        Self { base: file.parent().unwrap_or(&self.base).to_owned(), ..self.clone() }
+    }
+
+    /// The path and the bytes of what `name` means, whatever its slashes and letter case. Failing
+    /// that, as when it is a path on its author's machine, a file of the same name in this folder.
+    pub(crate) fn open(&self, name: &str) -> Result<(PathBuf, Vec<u8>), String> {
+        let tidy = name.replace('\\', "/");
+        let mut cause = "there is no such file".to_owned();
+        for path in [&*tidy, tidy.rsplit('/').next().unwrap_or_default()]
+            .map(|it| self.spelled_as_stored(it))
+        {
+            // Whether a file outside exists is not the model's to learn, so the name alone decides.
+            let inside = |path: &Path| self.allowed.iter().any(|allowed| path.starts_with(allowed));
+            match path.ancestors().find_map(|it| it.canonicalize().ok()) {
+                Some(real) if !inside(&real) => {
+                    cause = "it is outside the model's folder; --root DIR allows that".into()
+                }
+                _ => match read(&path) {
+                    Ok(bytes) => return Ok((path, bytes)),
+                    Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                    Err(error) => cause = error.to_string(),
+                },
+            }
+        }
+        Err(format!("cannot read `{name}`: {cause}"))
+    }
+
+    fn spelled_as_stored(&self, name: &str) -> PathBuf {
+        Path::new(name).components().fold(self.base.clone(), |path, part| {
+            let (exact, wanted) =
+                (path.join(part), part.as_os_str().to_string_lossy().to_lowercase());
+            if exact.exists() {
+                return exact;
+            }
+            let names =
+                path.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name());
+            names
+                .filter(|it| it.to_string_lossy().to_lowercase() == wanted)
+                .min()
+                .map_or(exact, |it| path.join(it))
+        })
+    }
+}

@@ -1,0 +1,58 @@
+use super::{Document, Ignored};
+use gltf::json::mesh::{Mode, Primitive, Semantic};
+use gltf::json::validation::Checked::Valid;
+use gmath::glam::{DVec2, DVec4};
+use gmath::{DVec3, Vec3};
+use mesh::Mesh;
+
+impl Document<'_> {
+    /// A primitive's triangles, if it has any, with the texture coordinates of one set.
+    pub(super) fn mesh(
+        &self,
+        primitive: &Primitive,
+        uv_set: u32,
+        ignored: &mut Ignored,
+    ) -> Result<Option<Mesh>, String> {
+        let attribute = |semantic| primitive.attributes.get(&Valid(semantic)).copied();
+        let (
+            Valid(mode @ (Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan)),
+            Some(positions),
+        ) = (primitive.mode, attribute(Semantic::Positions))
+        else {
+            ignored.insert("points and lines");
+            return Ok(None);
+        };
+        ignored.extend(primitive.targets.is_some().then_some("morph targets"));
+        let mut mesh = Mesh {
+            positions: self.elements(positions, |it| DVec3::from(it).as_vec3())?,
+            ..Mesh::default()
+        };
+        if let Some(normals) = attribute(Semantic::Normals) {
+            mesh.normals =
+                self.elements(normals, |it| Vec3::normalize_or_zero(DVec3::from(it).as_vec3()))?;
+        }
+        if let Some(uvs) = attribute(Semantic::TexCoords(uv_set)) {
+            mesh.uvs = self.elements(uvs, |it| DVec2::from(it).as_vec2())?;
+        }
+        if let Some(colors) = attribute(Semantic::Colors(0)) {
+            mesh.colors = self.elements(colors, |it| DVec4::from(it).as_vec4())?;
+        }
+        let count = mesh.positions.len();
+        let indices = match primitive.indices {
+            Some(indices) => self.elements(indices, |[index]| index as u32)?,
+            None => (0..count as u32).collect(),
+        };
+        if let Some(index) = indices.iter().find(|&&index| index as usize >= count) {
+            return Err(format!("it uses vertex {index}, but has {count}"));
+        }
+        let windows = indices.windows(3).enumerate();
+        mesh.triangles = match mode {
+            Mode::TriangleStrip => {
+                windows.map(|(i, it)| [it[0], it[1 + i % 2], it[2 - i % 2]]).collect()
+            }
+            Mode::TriangleFan => windows.map(|(_, it)| [it[1], it[2], indices[0]]).collect(),
+            _ => indices.as_chunks().0.to_vec(),
+        };
+        if mesh.is_valid() { Ok(Some(mesh)) } else { Err("its attributes differ in length".into()) }
+    }
+}

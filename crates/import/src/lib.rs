@@ -1,0 +1,114 @@
+//! Model files to [`Scene`]s: Wavefront OBJ with MTL, glTF 2.0 as `.gltf` or `.glb`, and NFF.
+//!
+//! ```
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("square.obj");
+//! std::fs::write(&path, "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n")?;
+//! let loaded = import::load(&path, None)?;
+//! assert_eq!(loaded.scene.triangle_count(), 2);
+//! assert!(loaded.warnings.is_empty());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod folder;
+mod gltf;
+mod images;
+mod nff;
+mod obj;
+mod problem;
+mod text;
+
+pub use problem::Problem;
+pub use scene;
+
+use folder::Folder;
+use gmath::{DVec3, Vec3};
+use scene::{Form, Scene};
+use std::path::Path;
+
+/// The kinds of file that can be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// `.obj`
+    Obj,
+    /// `.gltf` and `.glb`
+    Gltf,
+    /// `.nff`
+    Nff,
+}
+
+impl Format {
+    /// The format that a path's extension names, in any letter case.
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "obj" => Some(Self::Obj),
+            "gltf" | "glb" => Some(Self::Gltf),
+            "nff" => Some(Self::Nff),
+            _ => None,
+        }
+    }
+}
+
+/// A file that was read.
+#[derive(Clone, Debug)]
+pub struct Loaded {
+    /// What it holds. It is [valid](Scene::is_valid), and has something to draw.
+    pub scene: Scene,
+    /// What had to be left out or could not be found.
+    pub warnings: Vec<Problem>,
+}
+
+/// Reads a model and the files that it names. Those must lie under the model's own folder, or under
+/// `root` if one is given; nothing else is read, whatever the model says.
+///
+/// # Errors
+///
+/// If the file cannot be read, is broken, or has nothing to draw.
+pub fn load(path: &Path, root: Option<&Path>) -> Result<Loaded, Problem> {
+    let problem = |cause: &dyn std::fmt::Display| Problem::new(path, cause);
+    let bytes = folder::read(path).map_err(|cause| problem(&cause))?;
+    let format = Format::of(path)
+        .ok_or_else(|| problem(&"the extension is not .obj, .gltf, .glb or .nff"))?;
+    let (folder, mut warnings) = (Folder::around(path, root)?, Vec::new());
+    let mut scene = match format {
+        Format::Obj => obj::read(&text::decode(&bytes), path, &folder, &mut warnings)?,
+        Format::Gltf => gltf::read(&bytes, path, &folder, &mut warnings)?,
+        Format::Nff => nff::read(&text::decode(&bytes), path)?,
+    };
+    let meshes = scene.shapes.iter_mut().filter_map(|shape| match &mut shape.form {
+        Form::Mesh(mesh) => Some((mesh, &mut shape.numbers)),
+        _ => None,
+    });
+    let mut dropped = 0;
+    for (mesh, numbers) in meshes {
+        dropped += mesh.tidy();
+        numbers.truncate(mesh.triangles.len());
+    }
+    if dropped > 0 {
+        warnings.push(problem(&format_args!(
+            "triangles left out for a corner that is not finite: {dropped}"
+        )));
+    }
+    if scene.objects.iter().all(|object| scene.shapes[object.shape].form.primitive_count() == 0) {
+        return Err(problem(&"it has no faces to draw; points and lines are not supported"));
+    }
+    Ok(Loaded { scene, warnings })
+}
+
+/// What a surface is made of when its file does not say.
+fn plain_material() -> scene::Material {
+    shade::Material::pbr(Vec3::splat(0.75), 0.0, 0.5).into()
+}
+
+/// Where to put the origin for a model with these points: at zero, unless that is so far away that
+/// an f32 would lose the model's details.
+fn origin_for(points: impl Iterator<Item = DVec3>) -> DVec3 {
+    let (min, max) = (points.filter(|point| point.is_finite()))
+        .fold((DVec3::INFINITY, DVec3::NEG_INFINITY), |(min, max), it| (min.min(it), max.max(it)));
+    let center = 0.5 * (min + max);
+    let is_far = center.abs().max_element() > 16.0 * (max - min).max_element();
+    if is_far && center.is_finite() { center } else { DVec3::ZERO }
+}

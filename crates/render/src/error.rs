@@ -1,0 +1,29 @@
+/// Why a scene could not be drawn.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// [`Scene::is_valid`](scene::Scene::is_valid) says no.
+    #[error("the scene refers to a shape, material, image or vertex that it does not have")]
+    InvalidScene,
+    /// There is no geometry, or it is all at one point.
+    #[error("there is nothing to draw")]
+    Empty,
+    /// The camera's settings make no view.
+    #[error("{0}")]
+    Viewpoint(&'static str),
+    /// A side of the picture is 0 or too long.
+    #[error("a picture is from 1 to {} pixels a side, not {}x{}", raster::MAX_SIDE, .0[0], .0[1])]
+    Size([u32; 2]),
+    /// The engine does not take this number of samples.
+    #[error("the rasterizer takes 1 or 4 samples and the ray tracer 1 to 1024, not {0}")]
+    Samples(u32),
+    /// An image cannot be a texture.
+    #[error(transparent)]
+    Texture(#[from] texel::Error),
+    /// The rasterizer refused.
+    #[error(transparent)]
+    Raster(#[from] raster::Error),
+    /// The ray tracer refused.
+    #[error(transparent)]
+    Trace(#[from] trace::Error),
+}

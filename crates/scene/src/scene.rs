@@ -1,0 +1,143 @@
+use crate::{Image, Material};
+use gmath::color::Encoding;
+use gmath::{Cone, DVec3, Mat4, Sphere, Vec3};
+use mesh::Mesh;
+use shade::Light;
+
+/// Everything that there is to draw. Its parts refer to each other by index.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scene {
+    /// The placed copies of shapes. A shape with none is not drawn.
+    pub objects: Vec<Object>,
+    /// What objects are copies of.
+    pub shapes: Vec<Shape>,
+    /// What shapes are made of.
+    pub materials: Vec<Material>,
+    /// What materials are painted with.
+    pub images: Vec<Image>,
+    /// If there are none, a renderer brings its own.
+    pub lights: Vec<Light>,
+    /// If there is none, a renderer frames the scene itself.
+    pub view: Option<View>,
+    /// The colour all around, if the scene has one.
+    pub background: Option<Vec3>,
+    /// How light becomes the bytes of a picture. The classic ray tracing formats expect no curve.
+    pub encoding: Encoding,
+    /// Add this to a position for the file's own coordinates. A model that lies far from the origin
+    /// is moved there, where an f32 has the digits for its details.
+    pub origin: DVec3,
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        let (objects, shapes, materials, images, lights, view, background, origin) =
+            Default::default();
+        Self {
+            objects,
+            shapes,
+            materials,
+            images,
+            lights,
+            view,
+            background,
+            encoding: Encoding::Srgb,
+            origin,
+        }
+    }
+}
+
+/// A placed copy of a shape.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Object {
+    /// Its place in [`Scene::shapes`].
+    pub shape: usize,
+    /// From the shape's space to the scene's. Affine.
+    pub transform: Mat4,
+}
+
+/// Primitives of one kind and one material.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shape {
+    /// The primitives.
+    pub form: Form,
+    /// Its place in [`Scene::materials`].
+    pub material: usize,
+    /// If a file's one list of primitives was sorted into shapes, the place of each in that list.
+    pub numbers: Vec<u32>,
+}
+
+/// The primitives of a [`Shape`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Form {
+    /// Triangles.
+    Mesh(Mesh),
+    /// Exact for the ray tracer, and tessellated for the rasterizer.
+    Spheres(Vec<Sphere>),
+    /// Likewise.
+    Cones(Vec<Cone>),
+}
+
+impl Form {
+    /// The number of triangles, spheres or cones.
+    pub fn primitive_count(&self) -> usize {
+        match self {
+            Self::Mesh(mesh) => mesh.triangles.len(),
+            Self::Spheres(all) => all.len(),
+            Self::Cones(all) => all.len(),
+        }
+    }
+}
+
+/// A scene's own pinhole camera.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct View {
+    /// Where it is.
+    pub eye: Vec3,
+    /// What is in the middle of the picture.
+    pub target: Vec3,
+    /// Roughly upward in the picture.
+    pub up: Vec3,
+    /// The angle between the centres of the top and the bottom row of pixels.
+    pub angle: f32,
+    /// Nothing is seen before this distance along the view axis.
+    pub near: f32,
+    /// The width and height of the picture that the scene asks for.
+    pub size: [u32; 2],
+}
+
+impl Scene {
+    /// Adds a new shape of a new material, with one object that leaves it where it is.
+    pub fn add(&mut self, form: Form, material: impl Into<Material>) {
+        self.materials.push(material.into());
+        self.add_shape(Shape { form, material: self.materials.len() - 1, numbers: Vec::new() });
+    }
+
+    /// Adds a shape, with one object that leaves it where it is.
+    pub fn add_shape(&mut self, shape: Shape) {
+        self.objects.push(Object { shape: self.shapes.len(), transform: Mat4::IDENTITY });
+        self.shapes.push(shape);
+    }
+
+    /// The triangles of all objects. Spheres and cones have none.
+    pub fn triangle_count(&self) -> u64 {
+        let forms = self.objects.iter().map(|object| &self.shapes[object.shape].form);
+        forms
+            .filter(|form| matches!(form, Form::Mesh(_)))
+            .map(|form| form.primitive_count() as u64)
+            .sum()
+    }
+
+    /// Whether every index is in range. Other methods may panic if not.
+    pub fn is_valid(&self) -> bool {
+        let mut textures =
+            self.materials.iter().flat_map(|it| [it.color_texture, it.emission_texture]).flatten();
+        let is_valid = |shape: &Shape| {
+            shape.material < self.materials.len()
+                && [0, shape.form.primitive_count()].contains(&shape.numbers.len())
+                && !matches!(&shape.form, Form::Mesh(mesh) if !mesh.is_valid())
+        };
+        self.objects.iter().all(|object| object.shape < self.shapes.len())
+            && self.shapes.iter().all(is_valid)
+            && textures.all(|texture| texture.image < self.images.len())
+    }
+}
