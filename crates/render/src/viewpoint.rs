@@ -63,7 +63,9 @@ impl Viewpoint {
                 Camera::orthographic(span, aspect)
             }
             Projection::Perspective(_) => {
-                return Err(Error::Viewpoint("the field of view must be between 0 and 180 degrees"));
+                return Err(Error::Viewpoint(
+                    "the field of view must be between 0 and 180 degrees",
+                ));
             }
             Projection::Orthographic(_) => {
                 return Err(Error::Viewpoint("the height of the view must be above 0"));

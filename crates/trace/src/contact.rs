@@ -143,7 +143,7 @@ impl Kernel for Touching<'_> {
                 );
             }
             let vectors = bvh.vectors(hit.slot).map(V3::splat);
-            return with_shape!(part.kind, S => S::touch(&vectors, point, hit.u, hit.v), _ => Touch::flat(point, V3::uniform(0.0), 0.0));
+            return with_shape!(part.kind, S => S::touch(&vectors, point, hit.u, hit.v), _ => Touch::flat(point, V3::splat(Vec3::ZERO), 0.0));
         };
         let inner = step.bvh.touch(&step.transform.carry_ray_in(ray), hit, step.placement);
         let Transform { to_world, to_object, translation } = *step.transform;

@@ -109,7 +109,7 @@ impl<F: Fn(Vec3) -> f32 + Send + Sync> Primitives for Implicit<F> {
         for _ in 0..48 {
             let slide = (point - best).reject_from(self.gradient(best));
             match self.settle(best + stride * slide).filter(|it| distance(it) < distance(&best)) {
-                Some(nearer) => best = nearer,
+                Some(nearer) => (best, stride) = (nearer, 1.5 * stride),
                 None => stride /= 2.0,
             }
         }

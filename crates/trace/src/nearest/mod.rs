@@ -35,7 +35,7 @@ pub(crate) fn search(query: &Query, point: Vec3, max_distance: f32) -> Option<Ne
     if !(point.is_finite() && max_distance >= 0.0) {
         return None;
     }
-    let key = (max_distance * max_distance, u32::MAX, u32::MAX);
+    let key = ((max_distance * max_distance).min(f32::MAX), u32::MAX, u32::MAX);
     let mut best = Best { mask: query.mask, point, key, found: None };
     let view = View { point, to_world: None, placement: 0 };
     Descent { bvh: query.bvh, view, best: &mut best }.dispatch();

@@ -1,0 +1,147 @@
+//! The two engines check each other.
+
+use gmath::{Mat4, Sphere, Vec2, Vec3, Vec4, rodrigues};
+use mesh::Mesh;
+use render::{Engine, Projection, Renderer, Settings, Shadows, Viewpoint};
+use scene::{Form, Image, Material, Object, Scene, TextureUse};
+
+/// Checks that without shadows and bounces the engines give the same colour, and the same depth
+/// within 0.1%, away from silhouettes.
+#[track_caller]
+pub(crate) fn assert_engines_agree(scene: &Scene, viewpoint: &Viewpoint) {
+    const SIDE: usize = 400;
+    let mut settings = Settings::new([SIDE as u32; 2]);
+    (settings.samples, settings.max_depth, settings.shadows) = (1, Some(1), Shadows::None);
+    let camera = viewpoint.camera(scene, settings.size).unwrap();
+    let [(raster, raster_depth), (trace, depth)] = [Engine::Raster, Engine::Trace].map(|engine| {
+        let mut renderer = Renderer::new(scene, engine).unwrap();
+        (
+            renderer.picture(&camera, &settings).unwrap().pixels,
+            renderer.depth(&camera, settings.size).unwrap(),
+        )
+    });
+    let is_inside = |&i: &usize| {
+        [i - SIDE, i - 1, i + 1, i + SIDE].iter().all(|&j| (depth[j] / depth[i] - 1.0).abs() < 0.01)
+    };
+    let inside = Vec::from_iter((SIDE..SIDE * (SIDE - 1)).filter(is_inside));
+    assert!(inside.len() > SIDE * SIDE / 20, "only {} pixels are inside", inside.len());
+    let deeper =
+        inside.iter().filter(|&&i| (raster_depth[i] / depth[i] - 1.0).abs() > 1e-3).count();
+    // The rasterizer snaps corners, so a rare pixel on a crease goes to the other face.
+    let [raster, trace] =
+        [raster, trace].map(|pixels| Vec::from_iter(inside.iter().map(|&i| pixels[i])));
+    let difference = post::compare(&raster, &trace, 2);
+    assert!(
+        deeper <= 1 && difference.outliers * 200 < inside.len(),
+        "{deeper} depths, {difference:?} of {}",
+        inside.len()
+    );
+}
+
+/// A textured, vertex-coloured ball: as it is, sheared, and mirrored.
+fn three_balls(normals: bool) -> Scene {
+    let mut mesh = Mesh::default();
+    mesh.add_sphere(&Sphere { center: Vec3::ZERO, radius: 1.0 }, 20);
+    mesh.uvs = mesh.positions.iter().map(|it| 3.0 * Vec2::new(it.x + it.z, it.y)).collect();
+    mesh.colors = mesh.positions.iter().map(|it| Vec4::splat(0.7) + 0.3 * it.extend(1.0)).collect();
+    mesh.normals.retain(|_| normals);
+    let pixels = (0..64 * 64u32)
+        .map(|i| {
+            [
+                (i % 64 * 4) as u8,
+                (i / 16) as u8,
+                if (i ^ (i >> 6)) & 8 == 0 { 40 } else { 250 },
+                255,
+            ]
+        })
+        .collect();
+    let mut scene = Scene { images: vec![Image { size: [64; 2], pixels }], ..Scene::default() };
+    scene.add(
+        Form::Mesh(mesh),
+        Material {
+            color_texture: Some(TextureUse::new(0)),
+            ..shade::Material::pbr(Vec3::ONE, 0.3, 0.4).into()
+        },
+    );
+    let copy = |x: f32, scale| {
+        Mat4::from_translation(x * Vec3::X) * Mat4::from_scale(scale) * rodrigues(Vec3::ONE, 1.0)
+    };
+    scene.objects.extend(
+        [copy(1.5, Vec3::new(0.5, 1.6, 1.0)), copy(-1.7, Vec3::new(-1.0, 2.0, 0.5))]
+            .map(|transform| Object { shape: 0, transform }),
+    );
+    scene
+}
+
+#[test]
+fn the_engines_agree_on_smooth_and_flat_meshes_in_every_kind_of_view() {
+    let inside = Viewpoint {
+        eye: Some(Vec3::new(0.0, 0.1, 0.2)),
+        target: Some(Vec3::X),
+        ..Viewpoint::default()
+    };
+    let views = [
+        Viewpoint::default(),
+        Viewpoint { projection: Some(Projection::Orthographic(5.0)), ..Viewpoint::default() },
+        inside,
+    ];
+    for scene in [true, false].map(three_balls) {
+        views.iter().for_each(|viewpoint| assert_engines_agree(&scene, viewpoint));
+    }
+}
+
+#[test]
+fn framing_fills_nine_tenths_of_the_picture_at_any_scale_and_shape() {
+    for (scale, size) in [(1e-6, [200, 50]), (1.0, [100, 100]), (1e6, [50, 200])] {
+        let mut scene = three_balls(true);
+        scene
+            .objects
+            .iter_mut()
+            .for_each(|it| it.transform = Mat4::from_scale(Vec3::splat(scale)) * it.transform);
+        let camera = Viewpoint::default().camera(&scene, size).unwrap();
+        let depth = Renderer::new(&scene, Engine::Raster).unwrap().depth(&camera, size).unwrap();
+        let covered = (0..).zip(depth).filter(|it| it.1.is_finite()).map(|(i, _)| {
+            Vec3::new(
+                (i % size[0]) as f32 / size[0] as f32,
+                (i / size[0]) as f32 / size[1] as f32,
+                0.0,
+            )
+        });
+        let bounds = gmath::Bounds::from_iter(covered);
+        assert!(
+            (0.86..0.91).contains(&bounds.size().max_element())
+                && bounds.min.truncate().min_element() > 0.03
+                && bounds.max.max_element() < 0.96,
+            "{bounds:?}"
+        );
+    }
+}
+
+/// Only the ray tracer's instances and the rasterizer's draws know of transforms here: the other
+/// side of each comparison is a mesh that was turned beforehand.
+#[test]
+fn turned_objects_shade_like_meshes_with_the_turn_baked_in() {
+    let Form::Mesh(ball) = &three_balls(true).shapes[0].form else { unreachable!() };
+    let places = [0.0, 1.0, 2.0, 3.0].map(|i: f32| {
+        rodrigues(Vec3::Z, i * std::f32::consts::FRAC_PI_2)
+            * Mat4::from_translation(1.6 * Vec3::X)
+            * Mat4::from_scale(Vec3::new(1.0, 0.6, -0.4))
+    });
+    let mut placed = three_balls(true);
+    placed.objects = places.map(|transform| Object { shape: 0, transform }).to_vec();
+    let mut baked = Scene { objects: Vec::new(), shapes: Vec::new(), ..placed.clone() };
+    places
+        .iter()
+        .for_each(|place| baked.add(Form::Mesh(ball.transformed(place)), placed.materials[0]));
+    let (settings, camera) =
+        (Settings::new([200; 2]), Viewpoint::default().camera(&placed, [200; 2]).unwrap());
+    for engine in [Engine::Raster, Engine::Trace] {
+        let [placed, baked] = [&placed, &baked].map(|scene| {
+            Renderer::new(scene, engine).unwrap().picture(&camera, &settings).unwrap().pixels
+        });
+        assert!(
+            post::compare(&placed, &baked, 1).outliers < 20
+                && placed.iter().filter(|it| it[3] == 255).count() > 8000
+        );
+    }
+}

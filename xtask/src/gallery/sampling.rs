@@ -1,0 +1,98 @@
+//! Scenes drawn by `raster` and `texel` alone.
+
+use super::props::{checker, floor};
+use anyhow::Result;
+use gmath::simd::{Lanes, V2, V4};
+use gmath::{Camera, Mat4, Samples, Vec3, Vec4};
+use image::{RgbaImage, imageops};
+use mesh::Mesh;
+use raster::{Draw, Fragments, Rasterizer, Shader, Target, Vertices};
+use texel::{Channels, Sampler, Texture};
+
+struct Textured<'a> {
+    mesh: &'a Mesh,
+    to_clip: Mat4,
+    texture: &'a Texture,
+    sampler: Sampler,
+}
+
+impl Shader for Textured<'_> {
+    type Varyings<L: Lanes> = V2<L>;
+
+    fn vertex_count(&self) -> usize {
+        self.mesh.positions.len()
+    }
+
+    #[inline(always)]
+    fn vertex<L: Lanes>(&self, vertices: Vertices<L>) -> (V4<L>, V2<L>) {
+        (
+            vertices.load(&self.mesh.positions).transform_point(&self.to_clip),
+            vertices.load(&self.mesh.uvs),
+        )
+    }
+
+    #[inline(always)]
+    fn fragment<L: Lanes>(&self, fragments: Fragments<L, V2<L>>) -> V4<L> {
+        self.texture.sample_lanes(self.sampler, fragments.varyings, fragments.dx, fragments.dy)
+    }
+}
+
+/// One square panel for each way of sampling, side by side.
+fn panels(mesh: &Mesh, to_clip: Mat4, side: u32, ways: &[(Sampler, Samples)]) -> Result<RgbaImage> {
+    let image = checker([[250; 3], [15; 3]]);
+    let texture = &Texture::new(image.size[0], image.size[1], &image.pixels, Channels::Color)?;
+    let (mut all, mut pixels) = (
+        RgbaImage::new((side + 2) * ways.len() as u32 - 2, side),
+        vec![[0; 4]; (side * side) as usize],
+    );
+    for (i, &(sampler, samples)) in (0..).zip(ways) {
+        let target = Target::new(side, side)
+            .srgba8(&mut pixels)
+            .samples(samples)
+            .background(Vec4::new(0.02, 0.06, 0.2, 1.0));
+        Rasterizer::new().render(
+            target,
+            &[Draw::new(&Textured { mesh, to_clip, texture, sampler }, &mesh.triangles)],
+        )?;
+        imageops::replace(&mut all, &super::image([side; 2], &pixels), i * i64::from(side + 2), 0);
+    }
+    Ok(all)
+}
+
+pub(super) fn filters() -> Result<RgbaImage> {
+    let camera = Camera::perspective(0.9, 1.0).look_at(
+        Vec3::new(0.1, 1.3, 0.0),
+        Vec3::new(0.9, 0.0, -3.6),
+        Vec3::Y,
+    );
+    let ways = [Sampler::NEAREST, Sampler::BILINEAR, Sampler::TRILINEAR]
+        .map(|sampler| (sampler, Samples::One));
+    panels(&floor([-60.0; 2], [60.0; 2]), camera.view_projection(), 160, &ways)
+}
+
+pub(super) fn spokes() -> Result<RgbaImage> {
+    let rim = (0..48).map(|i| {
+        libm::sincosf((i / 2) as f32 * std::f32::consts::TAU / 24.0 + (i % 2) as f32 * 0.07 + 0.03)
+    });
+    let positions = [Vec3::new(0.0, 0.0, 0.5)]
+        .into_iter()
+        .chain(rim.map(|(y, x)| Vec3::new(0.95 * x, 0.95 * y, 0.5)))
+        .collect();
+    let mesh = Mesh {
+        positions,
+        triangles: (0..24).map(|i| [0, 2 * i + 1, 2 * i + 2]).collect(),
+        ..Mesh::default()
+    };
+    let small = panels(
+        &mesh,
+        Mat4::IDENTITY,
+        64,
+        &[Samples::One, Samples::Four].map(|samples| (Sampler::NEAREST, samples)),
+    )?;
+    Ok(imageops::resize(
+        &small,
+        3 * small.width(),
+        3 * small.height(),
+        imageops::FilterType::Nearest,
+    ))
+}
