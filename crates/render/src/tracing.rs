@@ -108,8 +108,6 @@ impl<'a> Caster<'a> {
 
     /// The first hit of each ray, on either side of a surface.
     pub fn cast(&self, rays: &[Ray]) -> Vec<Option<Strike>> {
-        let mut hits = vec![None; rays.len()];
-        self.bvh.closest_batch(rays, &mut hits);
         let strike = |Hit { t, u, v, primitive, geometry, instance, .. }| {
             let piece = &self.pieces[geometry as usize];
             let object = instance.map_or(piece.object, |it| self.instanced[it as usize]);
@@ -119,7 +117,9 @@ impl<'a> Caster<'a> {
                 .unwrap_or(&primitive);
             Strike { t, object, primitive, u, v }
         };
-        hits.into_iter().map(|hit| hit.map(strike)).collect()
+        let mut strikes = vec![None; rays.len()];
+        self.bvh.query().closest_batch_map(rays, &mut strikes, |hit| hit.map(strike));
+        strikes
     }
 
     pub(crate) fn color(&self, frame: &Frame, pixels: &mut [[f32; 4]]) -> Result<RayCounts, Error> {
@@ -164,11 +164,12 @@ impl<'a> Caster<'a> {
                     ((band * BAND + y) as f32 + 0.5) / height as f32,
                 )
             };
-            let mut hits = vec![None; depth.len()];
-            self.bvh.closest_batch(&Vec::from_iter(pixels.clone().map(ray)), &mut hits);
-            for ((x, y), hit) in pixels.zip(hits) {
-                depth[y * width as usize + x] = hit.map_or(f32::INFINITY, |hit| hit.t);
-            }
+            let (rays, mut found) =
+                (Vec::from_iter(pixels.clone().map(ray)), vec![0.0; depth.len()]);
+            self.bvh
+                .query()
+                .closest_batch_map(&rays, &mut found, |hit| hit.map_or(f32::INFINITY, |it| it.t));
+            pixels.zip(found).for_each(|((x, y), t)| depth[y * width as usize + x] = t);
         });
     }
 }

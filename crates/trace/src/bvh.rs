@@ -35,8 +35,8 @@ pub(crate) struct Tree {
     pub(crate) bounds: Bounds,
     /// Boxes are measured from here, so that their slack does not grow far from the origin.
     pub(crate) anchor: Vec3,
-    /// The most links that a traversal can have waiting.
-    pub(crate) stack_size: usize,
+    /// The `bounds` as rays are tested against them.
+    pub(crate) outline: [Vec3; 2],
     /// The ids that cannot be hit, and so are in no leaf.
     pub(crate) omitted: Vec<u32>,
 }

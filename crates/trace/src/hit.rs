@@ -1,4 +1,5 @@
 use crate::Bvh;
+use crate::part::Part;
 use crate::tree::LEAF_SIZE;
 
 /// Where a ray meets a primitive. [`Bvh::contact`] adds the point and the normal.
@@ -22,6 +23,15 @@ pub struct Hit {
     /// A primitive may be in several leaves, so this is not part of a hit's identity.
     pub(crate) slot: Slot,
     pub(crate) id: u32,
+}
+
+impl Hit {
+    #[inline(always)]
+    pub(crate) fn new(found: &Found, part: &Part, id: u32, placement: u32) -> Self {
+        let (Found { t, u, v, slot, .. }, instance) = (*found, placement.checked_sub(1));
+        let (primitive, geometry) = (id - part.ids.start, part.geometry);
+        Self { t, u, v, primitive, geometry, instance, front: slot.front(), slot, id }
+    }
 }
 
 impl PartialEq for Hit {
@@ -132,10 +142,7 @@ impl Bvh {
     /// `found` in the caller's terms. This tree is itself the placement `base` of the queried one.
     #[inline(always)]
     pub(crate) fn describe(&self, found: &Found, base: u32) -> Hit {
-        let (Found { t, u, v, slot, .. }, id) = (*found, found.id());
-        let (part, primitive) = self.tree_at(found.placement()).parts.of(id);
-        let (primitive, geometry) = (primitive as u32, part.geometry);
-        let instance = (base + found.placement()).checked_sub(1);
-        Hit { t, u, v, primitive, geometry, instance, front: slot.front(), slot, id }
+        let part = self.tree_at(found.placement()).parts.of(found.id()).0;
+        Hit::new(found, part, found.id(), base + found.placement())
     }
 }

@@ -1,9 +1,9 @@
 //! The questions that a tree answers.
 
-use crate::hit::Found;
-use crate::traverse::{AllHits, Batch, Flight, Lone, Scope};
+use crate::hit::{Found, Slot};
+use crate::traverse::{AllHits, Block, Describe, Flight, Scope, Single, trace_rays};
 use crate::{Bvh, Hit, Nearest, nearest};
-use gmath::simd::Kernel;
+use gmath::simd::{Kernel, LANES};
 use gmath::{Ray, Vec3};
 use rayon::prelude::*;
 
@@ -56,12 +56,12 @@ impl<'a> Query<'a> {
     /// The first hit along the ray. Of hits at the same `t` it is the one in no instance or else in
     /// the lowest, then in the geometry listed first, then the lowest primitive.
     pub fn closest(&self, ray: &Ray) -> Option<Hit> {
-        self.hit(&self.lone::<false>(ray))
+        if self.sees_nothing() { None } else { Single::<false>(self, ray).dispatch() }
     }
 
     /// Whether the ray hits anything, as a shadow ray asks.
     pub fn any(&self, ray: &Ray) -> bool {
-        self.lone::<true>(ray).is_hit()
+        !self.sees_nothing() && Single::<true>(self, ray).dispatch().is_some()
     }
 
     /// Every crossing of the ray, in the order of [`closest`](Self::closest).
@@ -81,12 +81,42 @@ impl<'a> Query<'a> {
 
     /// [`closest`](Self::closest) for each ray.
     pub fn closest_batch(&self, rays: &[Ray], hits: &mut [Option<Hit>]) {
-        self.batch::<_, false>(rays, hits, |found| self.hit(found));
+        self.closest_batch_map(rays, hits, |hit| hit);
+    }
+
+    /// Like [`closest_batch`](Self::closest_batch), keeping only what `convert` makes of each hit.
+    /// On coherent rays, writing whole hits to memory takes a good part of the time.
+    ///
+    /// ```
+    /// # use trace::{Bvh, Geometry, Ray, Sphere, gmath::Vec3};
+    /// # let bvh = Bvh::build(&[Geometry::spheres(&[Sphere { center: Vec3::Z, radius: 0.5 }])])?;
+    /// let rays = [Vec3::Z, Vec3::X].map(|direction| Ray::new(Vec3::ZERO, direction));
+    /// let mut depths = [0.0; 2];
+    /// bvh.query().closest_batch_map(&rays, &mut depths, |hit| hit.map_or(f32::INFINITY, |it| it.t));
+    /// assert_eq!(depths, [0.5, f32::INFINITY]);
+    /// # Ok::<(), trace::Error>(())
+    /// ```
+    pub fn closest_batch_map<T: Send>(
+        &self,
+        rays: &[Ray],
+        answers: &mut [T],
+        convert: impl Fn(Option<Hit>) -> T + Sync,
+    ) {
+        self.batch(rays, answers, false, |answers, blocks| {
+            Describe { bvh: self.bvh, blocks, answers, convert: &convert }.dispatch()
+        });
     }
 
     /// [`any`](Self::any) for each ray.
     pub fn any_batch(&self, rays: &[Ray], blocked: &mut [bool]) {
-        self.batch::<_, true>(rays, blocked, Found::is_hit);
+        self.batch(rays, blocked, true, |blocked, blocks| {
+            for (blocked, block) in blocked.chunks_mut(LANES).zip(blocks) {
+                blocked
+                    .iter_mut()
+                    .zip(block.slot)
+                    .for_each(|(it, slot)| *it = Slot(slot) != Slot::MISS);
+            }
+        });
     }
 
     /// [`all`](Self::all) for each ray.
@@ -106,30 +136,16 @@ impl<'a> Query<'a> {
             .for_each(|(nearest, &point)| *nearest = self.nearest(point, max_distance));
     }
 
-    #[inline(always)]
-    fn hit(&self, found: &Found) -> Option<Hit> {
-        if found.is_hit() { Some(self.bvh.describe(found, 0)) } else { None }
-    }
-
     /// Unguarded geometry has every bit in its mask and is never asked, so this is checked up front.
     pub(crate) fn sees_nothing(&self) -> bool {
         self.mask == 0
-    }
-
-    fn lone<const ANY: bool>(&self, ray: &Ray) -> Found {
-        let flight = Flight::new(ray, 0);
-        if self.sees_nothing() {
-            flight.found
-        } else {
-            Lone::<ANY>(Scope::new(self), &flight).dispatch()
-        }
     }
 
     fn all_for(&self, index: usize, ray: &Ray) -> Vec<Hit> {
         if self.sees_nothing() {
             return Vec::new();
         }
-        let mut all = AllHits(Scope::new(self), &Flight::new(ray, index)).dispatch();
+        let mut all = AllHits(&Scope::new(self), &Flight::new(ray, index)).dispatch();
         // Adding zero makes -0 and +0 one value.
         let key = |it: &Found| (it.t + 0.0, it.placement(), it.id(), !it.slot.front());
         all.sort_unstable_by(|a, b| {
@@ -139,18 +155,19 @@ impl<'a> Query<'a> {
         all.iter().map(|found| self.bvh.describe(found, 0)).collect()
     }
 
-    fn batch<T: Send + Default, const ANY: bool>(
+    /// `write` gets the answers from some blocks' first ray on, and those blocks.
+    fn batch<T: Send>(
         &self,
         rays: &[Ray],
         answers: &mut [T],
-        answer: impl Fn(&Found) -> T + Sync + Copy,
+        any: bool,
+        write: impl Fn(&mut [T], &[Block]) + Sync,
     ) {
         assert_eq!(rays.len(), answers.len(), "a batch needs as many answers as rays");
-        if self.sees_nothing() {
-            return answers.fill_with(T::default);
-        }
-        let trace = |first, rays, answers| {
-            Batch::<_, _, ANY> { scope: Scope::new(self), first, rays, answers, answer }.trace();
+        let trace = |first, rays, answers: &mut [T]| {
+            trace_rays(self, (rays, first), any, &mut |start, blocks| {
+                write(&mut answers[start..], blocks)
+            });
         };
         let share = (rays.len() / (8 * rayon::current_num_threads())).next_multiple_of(1024);
         match share.clamp(1024, 16_384) {

@@ -2,11 +2,14 @@
 //! primitives. A node comes before its children, and each subtree is in one piece.
 
 use bytemuck::{Pod, Zeroable};
-use gmath::simd::LANES;
+use gmath::simd::{LANES, prefetch};
 use gmath::{Bounds, Vec3};
 
 /// The most primitives in a leaf.
 pub(crate) const LEAF_SIZE: usize = 8;
+
+/// The most links that a traversal can have waiting. The builder sees to it.
+pub(crate) const MOST_WAITING: usize = 254;
 
 /// No coordinate goes beyond this, so that products of two stay finite.
 pub(crate) const REACH: f32 = 1e18;
@@ -70,7 +73,6 @@ impl Kind {
 pub(crate) struct Link(pub(crate) u32);
 
 impl Link {
-    pub(crate) const NOTHING: Self = Self(0);
     pub(crate) const ROOT: Self = Self::new(0, Kind::Node, false);
     pub(crate) const KIND_BITS: u32 = 7;
     pub(crate) const INDEX_LIMIT: usize = 1 << 28;
@@ -96,6 +98,14 @@ impl Link {
     }
 }
 
+/// Starts loading what a link leads to, with no branch on what that is.
+#[inline(always)]
+pub(crate) fn fetch(lines: &[Line], link: Link) {
+    const EXTRA: usize = Node::LINES - Leaf::LINES;
+    prefetch(lines, link.index(), Leaf::LINES);
+    prefetch(lines, link.index() + usize::from(link.kind() == Kind::Node) * Leaf::LINES, EXTRA);
+}
+
 impl Node {
     pub(crate) const LINES: usize = size_of::<Self>() / size_of::<Line>();
 
@@ -110,15 +120,20 @@ impl Node {
         (&mut bytemuck::cast_slice_mut(own)[0], rest)
     }
 
-    /// Stores a child's box, grown by the [`SLACK`].
     pub(crate) fn set_bounds(&mut self, child: usize, bounds: Bounds, anchor: Vec3) {
-        let (min, max) = (bounds.min - anchor, bounds.max - anchor);
-        let slack = SLACK * max.max(-min).max_element().max(0.0);
+        let [low, high] = outline(bounds, anchor);
         for axis in 0..3 {
-            self.planes[axis][0][child] = min[axis] - slack;
-            self.planes[axis][1][child] = max[axis] + slack;
+            (self.planes[axis][0][child], self.planes[axis][1][child]) = (low[axis], high[axis]);
         }
     }
+}
+
+/// A box as rays are tested against it: from the tree's anchor, and grown by the [`SLACK`].
+#[inline]
+pub(crate) fn outline(bounds: Bounds, anchor: Vec3) -> [Vec3; 2] {
+    let (min, max) = (bounds.min - anchor, bounds.max - anchor);
+    let slack = SLACK * max.max(-min).max_element().max(0.0);
+    [min - slack, max + slack]
 }
 
 impl Leaf {

@@ -45,37 +45,37 @@ pub fn more(mesh: &Mesh, report: &mut Report) -> Result<()> {
     )
 }
 
-/// Our side: for each ray the `t` of its hit or infinity, and the buffers that get it there.
+/// Our side. Like the peers, it keeps for each ray the `t` of its hit or infinity, and the triangle.
 struct Ours<'a> {
     bvh: &'a Bvh,
-    hits: Vec<Option<trace::Hit>>,
+    hits: Vec<(f32, u32)>,
     blocked: Vec<bool>,
 }
 
 impl<'a> Ours<'a> {
     fn new(bvh: &'a Bvh, count: usize) -> Self {
-        Self { bvh, hits: vec![None; count], blocked: vec![false; count] }
+        Self { bvh, hits: vec![(f32::INFINITY, 0); count], blocked: vec![false; count] }
     }
 
     fn run(&mut self, workload: &str, rays: &[Ray]) -> f64 {
-        seconds(|| match workload {
+        let keep = |hit: Option<trace::Hit>| hit.map_or((f32::INFINITY, 0), |it| (it.t, it.primitive));
+seconds(|| match workload {
             "shadow" => self.bvh.any_batch(rays, &mut self.blocked),
             "single" => (self.hits.par_chunks_mut(SHARE).zip(rays.par_chunks(SHARE))).for_each(
                 |(hits, rays)| {
-                    hits.iter_mut().zip(rays).for_each(|(hit, ray)| *hit = self.bvh.closest(ray))
+                    hits.iter_mut().zip(rays).for_each(|(hit, ray)| *hit = keep(self.bvh.closest(ray)))
                 },
             ),
-            _ => self.bvh.closest_batch(rays, &mut self.hits),
+            _ => self.bvh.query().closest_batch_map(rays, &mut self.hits, keep),
         })
     }
 
     /// The peers are not watertight, so a few rays may differ.
     fn check(&self, name: &str, theirs: &[(f32, u32)]) -> Result<()> {
-        let agrees =
-            |&((hit, &blocked), &(t, _)): &((&Option<trace::Hit>, &bool), &(f32, u32))| match hit {
-                Some(hit) => (hit.t - t).abs() <= 1e-3 * (hit.t + 0.1),
-                None => blocked == t.is_finite(),
-            };
+        let agrees = |&((&(ours, _), &blocked), &(t, _)): &((&(f32, u32), &bool), &(f32, u32))| match ours {
+            f32::INFINITY => blocked == t.is_finite(),
+            _ => (ours - t).abs() <= 1e-3 * (ours + 0.1),
+        };
         let differing =
             self.hits.iter().zip(&self.blocked).zip(theirs).filter(|it| !agrees(it)).count();
         ensure!(

@@ -72,6 +72,9 @@ pub trait Lanes: Packed<LANES> {
     /// time and registers around rare or large code. Mark the closure `#[inline(always)]`.
     fn outlined<T>(body: impl FnOnce() -> T) -> T;
 
+    /// Two halves side by side.
+    fn from_halves(low: Self::Half, high: Self::Half) -> Self;
+
     /// Rounds towards zero. NaN and values outside `i32` give some integer or other.
     fn to_int(self) -> Self::Int;
 

@@ -243,11 +243,13 @@ impl Real for f32 {
     }
     #[inline(always)]
     fn min(self, other: impl Into<Self>) -> Self {
-        f32::min(self, other.into())
+        let other = other.into();
+        if self < other { self } else { other }
     }
     #[inline(always)]
     fn max(self, other: impl Into<Self>) -> Self {
-        f32::max(self, other.into())
+        let other = other.into();
+        if self > other { self } else { other }
     }
     #[inline(always)]
     fn abs(self) -> Self {

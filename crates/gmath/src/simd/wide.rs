@@ -206,6 +206,10 @@ impl<S: Isa> Lanes for F32x16<S> {
         boundary::<S, T>(body)
     }
     #[inline(always)]
+    fn from_halves(low: F32x8<S>, high: F32x8<S>) -> Self {
+        Self(low.0.combine(high.0))
+    }
+    #[inline(always)]
     fn to_int(self) -> I32x16<S> {
         I32x16(self.0.to_int())
     }

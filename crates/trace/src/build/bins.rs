@@ -16,6 +16,8 @@ const PIECE: usize = 1 << 14;
 pub(super) struct Ruler(f32);
 
 impl Ruler {
+    /// Finds all boxes alike.
+    pub(super) const BLIND: Self = Self(0.0);
     pub(super) fn new(scene: Bounds) -> Self {
         Self(1.0 / scene.size().max_element().max(1e-30))
     }
@@ -24,8 +26,8 @@ impl Ruler {
     #[inline(always)]
     pub(super) fn area_of_sides<R: Real>(self, sides: V3<R>) -> R {
         // A little thickness keeps boxes apart that lie along one line.
-        let V3 { x, y, z } = sides * R::splat(self.0) + Vec3::splat(1e-12);
-        let (x, y, z) = (x.min(2.0), y.min(2.0), z.min(2.0));
+        let V3 { x, y, z } = sides * R::splat(self.0);
+        let (x, y, z) = (x.clamp(1e-12, 2.0), y.clamp(1e-12, 2.0), z.clamp(1e-12, 2.0));
         x * y + z * (x + y)
     }
 

@@ -19,6 +19,8 @@ pub(super) struct Divider<'a> {
     pub(super) source: &'a Source<'a>,
     pub(super) ruler: Ruler,
     pub(super) spatial: bool,
+    /// Every group is just halved.
+    pub(super) balanced: bool,
 }
 
 /// The first `count` of `room`. The rest is spare, for the pieces of items that get cut.
@@ -108,8 +110,9 @@ impl Divider<'_> {
                 return None;
             }
         }
-        let found =
-            (depth < HEURISTIC_DEPTH).then(|| FindCut(items, self.ruler).dispatch()).flatten();
+        let found = (depth < HEURISTIC_DEPTH && !self.balanced)
+            .then(|| FindCut(items, self.ruler).dispatch())
+            .flatten();
         if fits && found.is_none_or(|(_, cut)| cut.cost > 0.5 * self.ruler.area(group.bounds)) {
             return None;
         }
@@ -123,8 +126,12 @@ impl Divider<'_> {
         let items = &mut group.room[..group.count];
         let Some((grid, cut)) = found else {
             let middle = items.len() / 2;
-            items.select_nth_unstable_by_key(middle, Item::tag);
-            return Some(Halves::at(items, middle, 0));
+            let axis = group.bounds.size().max_position();
+            let order = |a: &Item, b: &Item| {
+                a.centroid(axis).total_cmp(&b.centroid(axis)).then(a.tag().cmp(&b.tag()))
+            };
+            items.select_nth_unstable_by(middle, order);
+            return Some(Halves::at(items, middle, axis));
         };
         let (axis, limit) = (cut.axis, cut.bin as f32);
         let goes_left = move |item: &Item| grid.place(axis, item.centroid(axis)) < limit;

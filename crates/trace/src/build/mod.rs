@@ -15,7 +15,7 @@ pub(crate) use source::Source;
 
 use crate::bvh::Tree;
 use crate::pages::Pages;
-use crate::tree::{Link, Node};
+use crate::tree::{Link, MOST_WAITING, Node, outline};
 use crate::{Error, Quality};
 use bins::Ruler;
 use divide::Divider;
@@ -27,6 +27,12 @@ use rayon::prelude::*;
 const GRAIN: usize = 2048;
 
 pub(crate) fn build(source: &Source, quality: Quality) -> Result<Tree, Error> {
+    // Shapes nested at very many scales can make the heuristic's tree too deep for a ray's stack.
+    let tree = attempt(source, quality, false).or_else(|| attempt(source, quality, true));
+    tree.ok_or(Error::TooManyPrimitives)
+}
+
+fn attempt(source: &Source, quality: Quality, balanced: bool) -> Option<Tree> {
     let count = source.parts.id_count();
     let spare = if quality == Quality::Thorough { count } else { 0 };
     let mut items = Pages::<Item>::zeroed(count + spare);
@@ -39,20 +45,28 @@ pub(crate) fn build(source: &Source, quality: Quality) -> Result<Tree, Error> {
         items.swap(id as usize, usable);
     }
 
-    let ruler = Ruler::new(survey.finite);
-    let divider = Divider { source, ruler, spatial: quality == Quality::Thorough };
-    let root = divider.divide_root(&mut items, usable, survey.all, survey.finite);
-    let length = root.lines() + if root.is_leaf() { Node::LINES } else { 0 };
-    if length > Link::INDEX_LIMIT {
-        return Err(Error::TooManyPrimitives);
-    }
-    let mut lines = Pages::zeroed(length);
     let anchor = match survey.finite {
         bounds if bounds.is_empty() => Vec3::ZERO,
         Bounds { min, max } => Vec3::ZERO.clamp(min, max),
     };
-    let stack_size = emit::Emitter { source, ruler, anchor }.node(&root, &mut lines, 0);
-    Ok(Tree { lines, bounds: survey.all, anchor, stack_size, omitted: survey.omitted })
+    let (ruler, spatial) = (Ruler::new(survey.finite), quality == Quality::Thorough && !balanced);
+    let divider =
+        Divider { source, ruler: if balanced { Ruler::BLIND } else { ruler }, spatial, balanced };
+    let root = divider.divide_root(&mut items, usable, survey.all, survey.finite);
+    let length = root.lines() + if root.is_leaf() { Node::LINES } else { 0 };
+    if length > Link::INDEX_LIMIT {
+        return None;
+    }
+    let mut lines = Pages::zeroed(length);
+    let waiting = emit::Emitter { source, ruler, anchor }.node(&root, &mut lines, 0);
+    let (bounds, omitted) = (survey.all, survey.omitted);
+    (waiting <= MOST_WAITING).then_some(Tree {
+        lines,
+        bounds,
+        anchor,
+        outline: outline(bounds, anchor),
+        omitted,
+    })
 }
 
 /// What a first look at some primitives finds.

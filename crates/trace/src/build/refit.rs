@@ -3,13 +3,14 @@
 use super::{GRAIN, Source};
 use crate::bvh::Tree;
 use crate::shape::{Shape, with_shape};
-use crate::tree::{Kind, LEAF_SIZE, Leaf, Line, Link, Node};
+use crate::tree::{Kind, LEAF_SIZE, Leaf, Line, Link, Node, outline};
 use gmath::simd::LANES;
 use gmath::{Bounds, Vec3};
 use rayon::prelude::*;
 
 pub(crate) fn refit(source: &Source, tree: &mut Tree) {
     tree.bounds = fit(source, tree.anchor, Link::ROOT, &mut tree.lines);
+    tree.outline = outline(tree.bounds, tree.anchor);
 }
 
 /// Refits what `link` leads to, which is stored in `lines`, and gives its box.

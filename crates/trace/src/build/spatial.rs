@@ -10,8 +10,11 @@ use gmath::simd::{IntLanes, Kernel, Lanes, Real, V3};
 use gmath::{Bounds, Vec3};
 use rayon::prelude::*;
 
-/// Cutting is tried where the best whole halves overlap by this share of their group's area.
-const WORTHWHILE_OVERLAP: f32 = 0.1;
+/// Cutting is tried where the best whole halves overlap by these shares of the areas of their group
+/// and of the scene, and is done where it saves this share of the cost.
+const OVERLAP_OF_GROUP: f32 = 0.1;
+const OVERLAP_OF_SCENE: f32 = 1e-5;
+const LEAST_SAVING: f32 = 0.05;
 
 impl Divider<'_> {
     /// Halves the group along a plane, if that beats the best cut between `whole` items.
@@ -23,7 +26,8 @@ impl Divider<'_> {
         let (count, bounds) = (group.count, group.bounds);
         let overlap =
             whole.map_or(bounds, |cut| common(cut.sides[0].bounds(), cut.sides[1].bounds()));
-        let slight = self.ruler.area(overlap) < WORTHWHILE_OVERLAP * self.ruler.area(bounds);
+        let slight = self.ruler.area(overlap)
+            < (OVERLAP_OF_GROUP * self.ruler.area(bounds)).max(OVERLAP_OF_SCENE);
         if slight || group.room.len() == count {
             return None;
         }
@@ -37,7 +41,7 @@ impl Divider<'_> {
                 .reduce(|| [EMPTY_BINS; 2], |a, b| [join_bins(a[0], b[0]), join_bins(a[1], b[1])]),
         };
         let cut = Sweep { starts: &starts, ends: &ends, ruler: self.ruler }.dispatch()?;
-        if whole.is_some_and(|whole| whole.cost <= cut.cost) {
+        if whole.is_some_and(|whole| whole.cost * (1.0 - LEAST_SAVING) <= cut.cost) {
             return None;
         }
         self.cut_items(group, grid, &cut)

@@ -83,7 +83,7 @@ impl Kernel for Descent<'_> {
     #[inline(always)]
     fn run<L: Lanes>(mut self) {
         let lines = &*self.bvh.tree.lines;
-        let mut stack = Vec::with_capacity(self.bvh.tree.stack_size + 1);
+        let mut stack = Vec::with_capacity(4 * LANES);
         stack.push((0.0, Link::ROOT));
         while let Some((least, link)) = stack.pop() {
             if least > self.best.key.0 {

@@ -14,8 +14,8 @@ pub(crate) use plane::Planes;
 pub(crate) use sphere::Spheres;
 pub(crate) use triangle::Triangles;
 
-use crate::tree::Leaf;
-use gmath::simd::{Packed, Real, V2, V3};
+use crate::tree::{LEAF_SIZE, Leaf};
+use gmath::simd::{Lanes, Packed, Real, V2, V3};
 use gmath::{Bounds, Vec3};
 
 /// One rounding error.
@@ -64,12 +64,25 @@ pub(crate) enum Rim {
     Exclusive,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// Each is where its part of [`Leaf::rows`] starts, in floats.
+#[derive(Clone, Copy)]
+#[repr(u8)]
 pub(crate) enum Axis {
-    #[default]
-    X,
-    Y,
-    Z,
+    X = 0,
+    Y = 24,
+    Z = 48,
+}
+
+impl Axis {
+    #[inline(always)]
+    pub(crate) fn index(self) -> usize {
+        self as usize / Self::Y as usize
+    }
+
+    #[inline(always)]
+    fn rows(self, leaf: &Leaf) -> &[[f32; LEAF_SIZE]] {
+        leaf.rows.as_flattened().as_flattened()[self as usize..][..3 * LEAF_SIZE].as_chunks().0
+    }
 }
 
 /// The world's axes in the order of a ray's frame. It is a rotation, so handedness stays.
@@ -108,11 +121,11 @@ pub(crate) struct Turned<R> {
 impl<R: Real> Turned<R> {
     /// All the shapes of a leaf, one a lane.
     #[inline(always)]
-    pub(crate) fn all(leaf: &Leaf, turn: Turn) -> Self
+    pub(crate) fn all(leaf: &Leaf, turn: &Turn) -> Self
     where
         R: Packed<8>,
     {
-        let [x, y, z] = turn.map(|axis| &leaf.rows[axis as usize]);
+        let [x, y, z] = [turn[0].rows(leaf), turn[1].rows(leaf), turn[2].rows(leaf)];
         let numbers = V3::new(
             R::load(&leaf.rows[0][2]),
             R::load(&leaf.rows[1][2]),
@@ -127,14 +140,36 @@ impl<R: Real> Turned<R> {
 
     /// One shape of a leaf, in every lane.
     #[inline(always)]
-    pub(crate) fn one(leaf: &Leaf, turn: Turn, lane: usize) -> Self {
-        let [x, y, z] = turn.map(|axis| &leaf.rows[axis as usize]);
+    pub(crate) fn one(leaf: &Leaf, turn: &Turn, lane: usize) -> Self {
+        let [x, y, z] = [turn[0].rows(leaf), turn[1].rows(leaf), turn[2].rows(leaf)];
         let numbers = V3::splat(leaf.vectors(lane)[2]);
         let mut vectors = [numbers; 3];
         for i in 0..3 {
             vectors[i] = V3::splat(Vec3::new(x[i][lane], y[i][lane], z[i][lane]));
         }
         Self { vectors, numbers }
+    }
+}
+
+impl<H: Real> Turned<H> {
+    /// Two leaves' shapes side by side.
+    #[inline(always)]
+    pub(crate) fn beside<L: Lanes<Half = H>>(&self, other: &Self) -> Turned<L> {
+        let mut vectors = [V3::uniform(0.0); 4];
+        for i in 0..4 {
+            let (low, high) = if i < 3 {
+                (self.vectors[i], other.vectors[i])
+            } else {
+                (self.numbers, other.numbers)
+            };
+            vectors[i] = V3::new(
+                L::from_halves(low.x, high.x),
+                L::from_halves(low.y, high.y),
+                L::from_halves(low.z, high.z),
+            );
+        }
+        let [vectors @ .., numbers] = vectors;
+        Turned { vectors, numbers }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Rays on their way, with what they have found: one, or sixteen side by side.
 
 use super::probe::Probe;
+use crate::bvh::Tree;
 use crate::hit::{Found, Slot};
 use bytemuck::Zeroable;
 use gmath::simd::{IntLanes, LANES, Lanes, Mask, V3};
@@ -65,12 +66,23 @@ impl Block {
         self.tags = [(L::Int::lane_numbers() + first as i32).to_unsigned(), [0; LANES]];
     }
 
-    /// Also drops the rays that cannot hit anything because they are not sound or have no length.
+    /// Also drops the rays that are not sound, or that miss the whole tree.
     #[inline(always)]
-    pub(super) fn probe<L: Lanes>(&mut self, anchor: Vec3) -> Probe<L> {
+    pub(super) fn probe<L: Lanes>(&mut self, tree: &Tree) -> Probe<L> {
         let (probe, sound) =
-            Probe::<L>::new(V3::load(&self.origin), V3::load(&self.direction), anchor);
-        self.pending &= (sound & L::load(&self.t_min).less(L::load(&self.t))).bits();
+            Probe::<L>::new(V3::load(&self.origin), V3::load(&self.direction), tree.anchor);
+        let (slabs, [low, high]) = (probe.slabs(), tree.outline.map(|it| it.to_array()));
+        let mut sides = [[L::splat(0.0); 3]; 2];
+        for axis in 0..3 {
+            let (descends, low, high) =
+                (probe.0[axis].less(0.0), low[axis].into(), high[axis].into());
+            (sides[0][axis], sides[1][axis]) =
+                (L::select(descends, high, low), L::select(descends, low, high));
+        }
+        let (start, end) = (L::load(&self.t_min), L::load(&self.t));
+        let (entry, exit) =
+            slabs.clip([V3::from_array(sides[0]), V3::from_array(sides[1])], start, end);
+        self.pending &= (sound & start.less(end) & entry.less_eq(exit)).bits();
         probe
     }
 

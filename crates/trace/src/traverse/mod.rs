@@ -1,13 +1,13 @@
 //! Taking rays through a tree.
 //!
-//! Rays that run together go as a [`packet`], the rest of a batch as a [`wave`], and a lone ray by
-//! the steps in [`walker`], which the wave shares. All three call the same tests with the same
+//! Rays that run together go as a [`packet`], the rest of a batch as a [`wave`], and a single ray
+//! [`lone`]. All three call the same tests with the same
 //! numbers and break ties by one rule, so the way that a ray takes never shows in its hit.
 
-mod all;
 mod batch;
 mod block;
 mod frustum;
+mod lone;
 mod nested;
 mod packet;
 mod probe;
@@ -15,10 +15,9 @@ mod stack;
 mod walker;
 mod wave;
 
-pub(crate) use all::AllHits;
-pub(crate) use batch::{Batch, Scratch, trace};
+pub(crate) use batch::{Describe, Scratch, trace, trace_rays};
 pub(crate) use block::{Block, Flight};
-pub(crate) use walker::Lone;
+pub(crate) use lone::{AllHits, Single};
 
 use crate::hit::Found;
 use crate::instance::Instances;
@@ -42,12 +41,12 @@ impl<'a> Scope<'a> {
 
     /// Whether the mask and the filter let a hit on one of this tree's own primitives count.
     #[inline(never)]
-    fn admits(&self, found: &Found, tag: block::Tag) -> bool {
+    fn admits(self, found: Found, tag: block::Tag) -> bool {
         let part = self.bvh.parts.of(found.id()).0;
         let filter = self.query.filter.filter(|_| part.cutout);
         part.mask & self.query.mask != 0
             && filter
-                .is_none_or(|it| it(tag.ray as usize, &self.bvh.describe(found, tag.placement)))
+                .is_none_or(|it| it(tag.ray as usize, &self.bvh.describe(&found, tag.placement)))
     }
 
     /// The instance behind a link, as its set and its index there, unless the mask hides it.

@@ -4,7 +4,7 @@
 use super::Scope;
 use super::batch::{Scratch, trace_blocks};
 use super::block::{Block, Flight, Tag};
-use super::walker::{Walker, visit_other};
+use super::lone::visit_other;
 use crate::hit::{Found, Slot};
 use crate::instance::Instances;
 use crate::tree::Link;
@@ -60,19 +60,16 @@ pub(super) fn visit_together<L: Lanes, const ANY: bool>(
     scratch.blocks = inner;
 }
 
-/// Takes walkers through the instances that each has reached, together where those are copies of
-/// one tree. `waiting` holds their links and their indices.
+/// Takes rays through the instances that each has reached, together where those are copies of one
+/// tree. `waiting` holds their links, and their places in `blocks`.
 #[inline(always)]
 pub(super) fn visit_each<const ANY: bool>(
     scope: &Scope,
     waiting: &mut [(Link, u32)],
-    (walkers, homes): (&mut [Walker], &[Block]),
+    blocks: &mut [Block],
     scratch: &mut Scratch,
 ) {
-    let flight_of = |walker: &Walker| {
-        let ray = homes[walker.home as usize / LANES].ray(walker.home as usize % LANES);
-        Flight { ray, found: walker.found, tag: walker.tag }
-    };
+    let place = |home: u32| (home as usize / LANES, home as usize % LANES);
     let part_of = |link: Link| scope.bvh.parts.index_of(link.index() as u32);
     if scope.bvh.parts.all.len() > 1 {
         waiting.sort_unstable();
@@ -81,23 +78,23 @@ pub(super) fn visit_each<const ANY: bool>(
     for run in waiting.chunk_by(|a, b| part_of(a.0) == part_of(b.0)) {
         let Some((instances, first)) = scope.instance(run[0].0) else { continue };
         if run.len() < WORTH_A_WAVE {
-            for &(link, walker) in run {
-                let walker = &mut walkers[walker as usize];
-                walker.found = visit_other::<ANY>(scope, link, &flight_of(walker));
+            for (link, (block, lane)) in run.iter().map(|it| (it.0, place(it.1))) {
+                let found = visit_other::<ANY>(scope, link, &blocks[block].flight(lane));
+                blocks[block].set_found(lane, &found);
             }
             continue;
         }
         let index_of = |link: Link| first + link.index() - run[0].0.index();
         inner.resize(run.len().div_ceil(LANES), Block::zeroed());
-        for (i, &(link, walker)) in run.iter().enumerate() {
-            let flight = enter(&flight_of(&walkers[walker as usize]), instances, index_of(link));
+        for (i, (link, (block, lane))) in run.iter().map(|it| (it.0, place(it.1))).enumerate() {
+            let flight = enter(&blocks[block].flight(lane), instances, index_of(link));
             inner[i / LANES].set_flight(i % LANES, &flight);
         }
         super::wave::trace::<ANY>(&scope.inside(instances), &mut inner, scratch);
-        for (i, &(link, walker)) in run.iter().enumerate() {
+        for (i, (link, (block, lane))) in run.iter().map(|it| (it.0, place(it.1))).enumerate() {
             let found = inner[i / LANES].found(i % LANES);
             if found.is_hit() {
-                walkers[walker as usize].found = found.inside(instances.placement(index_of(link)));
+                blocks[block].set_found(lane, &found.inside(instances.placement(index_of(link))));
             }
         }
     }

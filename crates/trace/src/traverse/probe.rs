@@ -3,7 +3,7 @@
 use crate::shape::{Axis, Shear, Turn};
 use crate::tree::{Node, REACH, SLACK};
 use gmath::Vec3;
-use gmath::simd::{Lanes, Real, V2, V3};
+use gmath::simd::{LANES, Lanes, Real, V2, V3};
 
 /// A direction's components count as at least this, so that no box test meets 0 · ∞.
 pub(super) const LEAST_COMPONENT: f32 = 1e-19;
@@ -11,44 +11,71 @@ pub(super) const LEAST_COMPONENT: f32 = 1e-19;
 /// A direction must be longer than this, or that substitution would bend it.
 const LEAST_LENGTH: f32 = 1e-11;
 
+/// Where a row of [`Node::planes`] starts, in floats. As an enum it needs no bounds check.
+#[derive(Clone, Copy)]
+#[repr(u8)]
+enum Row {
+    LowX = 0,
+    HighX = 16,
+    LowY = 32,
+    HighY = 48,
+    LowZ = 64,
+    HighZ = 80,
+}
+
 /// The octant that a ray heads into, and the axis along which it mostly runs.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
+#[repr(C, align(16))]
 pub(super) struct Heading {
-    /// For each axis, whether the ray runs down it, and so meets a box's high plane first.
-    pub(super) descends: [bool; 3],
-    pub(super) turn: Turn,
     /// Where its four bits are in [`Node::order`].
     pub(super) order_shift: u32,
+    /// The planes of a box that are met first, and those met last.
+    rows: [[Row; 3]; 2],
+    pub(super) turn: Turn,
 }
 
 impl Heading {
     const ALL: [Self; 32] = {
-        use Axis::*;
-        let mut all = [Self { descends: [false; 3], turn: [X, Y, Z], order_shift: 0 }; 32];
+        use {Axis::*, Row::*};
+        let mut all = [Self { order_shift: 0, rows: [[LowX; 3]; 2], turn: [X, Y, Z] }; 32];
         let mut code = 0;
         while code < 24 {
+            let (x, y, z) = ([LowX, HighX], [LowY, HighY], [LowZ, HighZ]);
+            let (i, j, k) = (code & 1, code >> 1 & 1, code >> 2 & 1);
             all[code] = Self {
-                descends: [code & 1 != 0, code & 2 != 0, code & 4 != 0],
-                turn: [[Y, Z, X], [Z, X, Y], [X, Y, Z]][code / 8],
                 order_shift: 4 * (code as u32 % 8),
+                rows: [[x[i], y[j], z[k]], [x[1 - i], y[1 - j], z[1 - k]]],
+                turn: [[Y, Z, X], [Z, X, Y], [X, Y, Z]][code / 8],
             };
             code += 1;
         }
         all
     };
 
+    /// Adding 2²³ leaves a small whole number in the lowest bits of a float.
     #[inline(always)]
     pub(super) fn from_code(code: f32) -> Self {
         (&Self::ALL)[(code + 8_388_608.0).to_bits() as usize % 32]
+    }
+
+    /// -1 if the ray runs down an axis, and otherwise 1.
+    #[inline(always)]
+    pub(super) fn sign(&self, axis: usize) -> f32 {
+        [1.0, -1.0][(self.order_shift as usize / 4) >> axis & 1]
+    }
+
+    #[inline(always)]
+    fn row<'a>(&self, node: &'a Node, side: usize, axis: usize) -> &'a [f32; LANES] {
+        let planes = node.planes.as_flattened().as_flattened();
+        &planes[self.rows[side][axis] as usize..][..LANES].as_chunks().0[0]
     }
 
     /// The planes of all of a node's boxes: those met first, and those met last.
     #[inline(always)]
     pub(super) fn boxes<L: Lanes>(&self, node: &Node) -> [V3<L>; 2] {
         let mut sides = [[L::splat(0.0); 3]; 2];
-        for axis in 0..3 {
-            sides[0][axis] = L::load(&node.planes[axis][usize::from(self.descends[axis])]);
-            sides[1][axis] = L::load(&node.planes[axis][usize::from(!self.descends[axis])]);
+        for i in 0..6 {
+            sides[i / 3][i % 3] = L::load(self.row(node, i / 3, i % 3));
         }
         [V3::from_array(sides[0]), V3::from_array(sides[1])]
     }
@@ -57,9 +84,8 @@ impl Heading {
     #[inline(always)]
     pub(super) fn one_box<L: Lanes>(&self, node: &Node, child: usize) -> [V3<L>; 2] {
         let mut sides = [[L::splat(0.0); 3]; 2];
-        for axis in 0..3 {
-            sides[0][axis] = L::splat(node.planes[axis][usize::from(self.descends[axis])][child]);
-            sides[1][axis] = L::splat(node.planes[axis][usize::from(!self.descends[axis])][child]);
+        for i in 0..6 {
+            sides[i / 3][i % 3] = L::splat(self.row(node, i / 3, i % 3)[child]);
         }
         [V3::from_array(sides[0]), V3::from_array(sides[1])]
     }
@@ -150,7 +176,38 @@ impl<R: Real> Probe<R> {
     }
 }
 
+/// The probes of a block, in memory.
+#[derive(Clone, Copy, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct Probes([[f32; LANES]; 16]);
+
+impl<L: Lanes> Probe<L> {
+    #[inline(always)]
+    pub(super) fn load(probes: &Probes) -> Self {
+        let mut row = [L::splat(0.0); 16];
+        for i in 0..16 {
+            row[i] = L::load(&probes.0[i]);
+        }
+        Self(row)
+    }
+
+    #[inline(always)]
+    pub(super) fn store(&self, probes: &mut Probes) {
+        for i in 0..16 {
+            probes.0[i] = self.0[i].to_array();
+        }
+    }
+}
+
 impl Probe<f32> {
+    #[inline(always)]
+    pub(super) fn lane_of(probes: &Probes, lane: usize) -> Self {
+        let mut row = [0.0; 16];
+        for i in 0..16 {
+            row[i] = probes.0[i][lane];
+        }
+        Self(row)
+    }
     #[inline(always)]
     pub(super) fn splat<R: Real>(&self) -> Probe<R> {
         let mut row = [R::splat(0.0); 16];

@@ -1,67 +1,122 @@
 //! The children that a traversal has yet to visit.
 
 use super::probe::Heading;
-use crate::tree::Node;
+use crate::tree::{MOST_WAITING, Node};
 use gmath::simd::{IntLanes, LANES, Lanes, Mask};
+use std::cell::RefCell;
 
-/// Words and, beside each, the parameter at which its box is entered. Several traversals may keep
-/// their stacks in one of these, each with its own top. Each needs [`HEADROOM`] beyond its content.
-pub(super) struct Stacks<'a> {
-    pub(super) words: &'a mut [u32],
-    pub(super) entries: &'a mut [f32],
+/// Any top that a byte can hold has room for a whole vector above it, so no access needs a check.
+const ROOM: usize = 256 + LANES;
+const _: () = assert!(MOST_WAITING < u8::MAX as usize);
+
+/// Words and, beside each, the parameter at which its box is entered. The word at the bottom is
+/// always zero, and marks the end.
+#[derive(Clone, Copy, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct Stack {
+    words: [u32; ROOM],
+    entries: [f32; ROOM],
 }
 
-/// Pushes write whole vectors, and the bottom holds an end mark.
-pub(super) const HEADROOM: usize = LANES + 1;
+/// The place of the first free word of a [`Stack`]. It is kept apart, so that it can be a register.
+#[derive(Clone, Copy)]
+pub(super) struct Top(pub(super) u8);
 
-impl Stacks<'_> {
-    /// Pushes the words of a node's children that have something left of their `span`, and gives
-    /// the new top. Unless `ANY` hit will do, the nearest child is the last.
+impl Top {
+    pub(super) const EMPTY: Self = Self(1);
+
+    #[inline(always)]
+    fn after(self, lanes: u32) -> Self {
+        Self(self.0.wrapping_add(lanes.count_ones() as u8))
+    }
+
+    #[inline(always)]
+    fn vector(self) -> std::ops::Range<usize> {
+        usize::from(self.0)..usize::from(self.0) + LANES
+    }
+}
+
+thread_local! {
+    #[allow(clippy::vec_box, reason = "a stack is lent by moving its box")]
+    static KEPT: RefCell<Vec<Box<Stack>>> = const { RefCell::new(Vec::new()) };
+}
+
+impl Stack {
+    pub(super) const NEW: Self = Self { words: [0; ROOM], entries: [0.0; ROOM] };
+
+    /// One that this thread has kept, which saves clearing it.
+    #[inline(always)]
+    pub(super) fn borrow() -> Box<Self> {
+        KEPT.with_borrow_mut(Vec::pop).unwrap_or_else(bytemuck::zeroed_box)
+    }
+
+    #[inline(always)]
+    pub(super) fn give_back(stack: Box<Self>) {
+        KEPT.with_borrow_mut(|kept| kept.push(stack));
+    }
+
+    /// Pushes the words of a node's children that have something left of their `span`. Unless `ANY`
+    /// hit will do, the nearest child is the last.
     #[inline(always)]
     pub(super) fn push<L: Lanes, const ANY: bool>(
         &mut self,
-        top: usize,
+        top: Top,
         (node, heading): (&Node, &Heading),
         words: L::Int,
         (entry, exit): (L, L),
-    ) -> usize {
+    ) -> Top {
         if ANY {
             let entered = entry.less_eq(exit);
-            self.words[top..top + LANES].copy_from_slice(&words.compress(entered).to_unsigned());
-            return top + entered.bits().count_ones() as usize;
+            self.words[top.vector()].copy_from_slice(&words.compress(entered).to_unsigned());
+            return top.after(entered.bits());
         }
         let order = L::Int::load_unsigned(&node.order) >> heading.order_shift;
-        let entry = L::select(entry.less_eq(exit), entry, f32::NAN.into());
         let entry = L::from_bits(entry.to_bits().permute(order));
-        self.keep(top, words.permute(order), entry, entry.equals(entry))
+        let entered = entry.less_eq(L::from_bits(exit.to_bits().permute(order)));
+        self.write(top, words.permute(order), entry, entered);
+        top.after(entered.bits())
     }
 
     #[inline(always)]
-    fn keep<L: Lanes>(&mut self, top: usize, words: L::Int, entry: L, kept: L::Mask) -> usize {
-        self.words[top..top + LANES].copy_from_slice(&words.compress(kept).to_unsigned());
+    fn write<L: Lanes>(&mut self, top: Top, words: L::Int, entry: L, kept: L::Mask) {
+        self.words[top.vector()].copy_from_slice(&words.compress(kept).to_unsigned());
         let entry = L::from_bits(entry.to_bits().compress(kept));
-        self.entries[top..top + LANES].copy_from_slice(&entry.to_array());
-        top + kept.bits().count_ones() as usize
+        self.entries[top.vector()].copy_from_slice(&entry.to_array());
     }
 
-    /// Drops what lies beyond `limit` from `bottom..top`, and gives the new top.
     #[inline(always)]
-    pub(super) fn cull<L: Lanes>(&mut self, bottom: usize, top: usize, limit: f32) -> usize {
-        let (mut read, mut written) = (bottom, bottom);
-        loop {
-            let words = L::Int::load(&bytemuck::cast(*vector_at(self.words, read)));
-            let entry = L::load(vector_at(self.entries, read));
-            let kept = entry.less_eq(limit) & L::Int::lane_numbers().less((top - read) as i32);
-            written = self.keep(written, words, entry, kept);
-            read += LANES;
-            if read >= top {
-                return written;
+    pub(super) fn pop(&self, top: &mut Top) -> u32 {
+        top.0 = top.0.wrapping_sub(1);
+        self.words[usize::from(top.0)]
+    }
+
+    /// The next word that does not lie beyond `limit`, which is not known for `ANY` hit.
+    #[inline(always)]
+    pub(super) fn pop_within<const ANY: bool>(&self, top: &mut Top, limit: f32) -> Option<u32> {
+        while top.0 > Top::EMPTY.0 {
+            let word = self.pop(top);
+            if ANY || self.entries[usize::from(top.0)] <= limit {
+                return Some(word);
             }
         }
+        None
     }
-}
 
-#[inline(always)]
-fn vector_at<T>(items: &[T], at: usize) -> &[T; LANES] {
-    &items[at..at + LANES].as_chunks().0[0]
+    /// Drops all that lies beyond `limit`.
+    #[inline(always)]
+    pub(super) fn cull<L: Lanes>(&mut self, top: Top, limit: f32) -> Top {
+        let (mut read, mut written) = (Top::EMPTY, Top::EMPTY);
+        loop {
+            let words = L::Int::load_unsigned(&self.words[read.vector()].as_chunks().0[0]);
+            let entry = L::load(&self.entries[read.vector()].as_chunks().0[0]);
+            let left = i32::from(top.0) - i32::from(read.0);
+            let kept = entry.less_eq(limit) & L::Int::lane_numbers().less(left);
+            self.write(written, words, entry, kept);
+            written = written.after(kept.bits());
+            if left <= LANES as i32 {
+                return written;
+            }
+            read.0 += LANES as u8;
+        }
+    }
 }

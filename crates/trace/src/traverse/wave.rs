@@ -5,45 +5,84 @@
 //! in another, neither with a branch, and what each needs next is fetched while the others move.
 
 use super::batch::Scratch;
-use super::block::{Block, Flight};
-use super::probe::Probe;
-use super::stack::{HEADROOM, Stacks};
-use super::walker::{Closest, Walker, visit_other};
+use super::block::Block;
+use super::lone::visit_other;
+use super::probe::{Heading, Probe};
+use super::stack::{Stack, Top};
+use super::walker::Walker;
 use super::{Scope, nested};
 use crate::shape::{Shape, with_shape};
-use crate::tree::{Kind, Leaf, Link, Node};
-use gmath::simd::{Aligned, IntLanes, Kernel, LANES, Lanes, Mask, prefetch};
+use crate::tree::{Kind, Leaf, Link, Node, fetch};
+use gmath::simd::{IntLanes, Kernel, LANES, Lanes, Mask, set_bits};
 
 /// How many walkers there are.
 const CROWD: usize = 64;
 
-/// Walkers, each with the link that it has reached.
-#[derive(Clone)]
+/// A walker and its stack. Its hit is kept at its home.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Member {
+    walker: Walker,
+    /// Its ray's place in the blocks.
+    home: u32,
+    stack: Stack,
+    /// An odd number of cache lines apart, the members spread over all of the cache's sets.
+    padding: [u8; 64],
+}
+
+const _: () = assert!(size_of::<Member>() / 64 % 2 == 1);
+
+/// A member's number, and the top of its stack.
+#[derive(Clone, Copy)]
+struct Ticket(u32);
+
+impl Ticket {
+    #[inline(always)]
+    fn new(member: usize, top: Top) -> Self {
+        Self((member as u32) << 8 | u32::from(top.0))
+    }
+
+    #[inline(always)]
+    fn member(self) -> usize {
+        (self.0 >> 8) as usize % CROWD
+    }
+
+    #[inline(always)]
+    fn top(self) -> Top {
+        Top(self.0 as u8)
+    }
+}
+
+/// Tickets, each with the link that its member has reached.
 struct Queue {
-    walkers: [u32; CROWD + LANES],
+    tickets: [u32; CROWD + LANES],
     links: [u32; CROWD + LANES],
     len: usize,
 }
 
 impl Queue {
-    const EMPTY: Self = Self { walkers: [0; CROWD + LANES], links: [0; CROWD + LANES], len: 0 };
+    const EMPTY: Self = Self { tickets: [0; CROWD + LANES], links: [0; CROWD + LANES], len: 0 };
 
     #[inline(always)]
-    fn get(&self, i: usize) -> (usize, Link) {
-        (self.walkers[i % CROWD] as usize % CROWD, Link(self.links[i % CROWD]))
-    }
-
-    /// Writes in any case, and keeps what it wrote if `keep`.
-    #[inline(always)]
-    fn put(&mut self, len: &mut usize, walker: usize, link: Link, keep: bool) {
-        (self.walkers[*len % CROWD], self.links[*len % CROWD]) = (walker as u32, link.0);
-        *len += usize::from(keep);
+    fn indices(&self) -> std::ops::Range<usize> {
+        0..self.len.min(CROWD)
     }
 
     #[inline(always)]
-    fn append<I: IntLanes>(&mut self, walkers: I, links: I, lanes: I::Mask) {
+    fn get(&self, i: usize) -> (Ticket, Link) {
+        (Ticket(self.tickets[i]), Link(self.links[i]))
+    }
+
+    #[inline(always)]
+    fn set_top(&mut self, i: usize, top: Top) {
+        bytemuck::bytes_of_mut(&mut self.tickets[i])
+            [if cfg!(target_endian = "big") { 3 } else { 0 }] = top.0;
+    }
+
+    #[inline(always)]
+    fn append<I: IntLanes>(&mut self, tickets: I, links: I, lanes: I::Mask) {
         let room = self.len..self.len + LANES;
-        self.walkers[room.clone()].copy_from_slice(&walkers.compress(lanes).to_unsigned());
+        self.tickets[room.clone()].copy_from_slice(&tickets.compress(lanes).to_unsigned());
         self.links[room].copy_from_slice(&links.compress(lanes).to_unsigned());
         self.len += lanes.bits().count_ones() as usize;
     }
@@ -51,41 +90,32 @@ impl Queue {
 
 /// The memory of a wave.
 pub(super) struct Crowd {
-    walkers: [Walker; CROWD],
-    /// By the [`Kind`] of their links. Those at nothing are done.
-    queues: [Queue; Kind::ALL.len()],
-    /// Those that have taken their step of this round.
-    moved: Queue,
-    words: Vec<u32>,
-    entries: Vec<f32>,
+    members: Box<[Member; CROWD]>,
+    /// Two sets, by the [`Kind`] of their links: one is emptied into the other each round. Those at
+    /// nothing are done.
+    queues: [[Queue; Kind::ALL.len()]; 2],
 }
 
 impl Crowd {
     fn boxed() -> Box<Self> {
-        let Flight { found, tag, .. } = Flight::new(&bytemuck::Zeroable::zeroed(), 0);
-        let walkers = [Walker::new(Probe([0.0; 16]), 0.0, found, tag); CROWD];
-        let queues = [Queue::EMPTY; Kind::ALL.len()];
-        Box::new(Self {
-            walkers,
-            queues,
-            moved: Queue::EMPTY,
-            words: Vec::new(),
-            entries: Vec::new(),
-        })
+        let walker = Walker::new(Probe([0.0; 16]), 0.0, 0.0);
+        let member = Member { walker, home: 0, stack: Stack::NEW, padding: [0; 64] };
+        let Ok(members) = vec![member; CROWD].try_into() else { unreachable!() };
+        Box::new(Self { members, queues: [const { [Queue::EMPTY; Kind::ALL.len()] }; 2] })
     }
 }
 
 /// Traces the pending rays of `blocks`.
 pub(super) fn trace<const ANY: bool>(scope: &Scope, blocks: &mut [Block], scratch: &mut Scratch) {
     let mut crowd = scratch.crowd.take().unwrap_or_else(Crowd::boxed);
-    Wave::<ANY> { scope: *scope, blocks, crowd: &mut crowd, scratch }.dispatch();
+    let round = Round::<ANY> { scope: *scope, blocks, members: &mut crowd.members };
+    Wave { round, queues: &mut crowd.queues, scratch }.dispatch();
     scratch.crowd = Some(crowd);
 }
 
 struct Wave<'a, const ANY: bool> {
-    scope: Scope<'a>,
-    blocks: &'a mut [Block],
-    crowd: &'a mut Crowd,
+    round: Round<'a, ANY>,
+    queues: &'a mut [[Queue; Kind::ALL.len()]; 2],
     scratch: &'a mut Scratch,
 }
 
@@ -94,117 +124,125 @@ impl<const ANY: bool> Kernel for Wave<'_, ANY> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { scope, blocks, crowd, scratch } = self;
-        // An odd number of cache lines apart, the stacks spread over all of the cache's sets.
-        let stride = LANES * ((scope.bvh.tree.stack_size + HEADROOM).div_ceil(LANES) | 1);
-        if crowd.words.len() < CROWD * stride {
-            crowd.words.resize(CROWD * stride, 0);
-            crowd.entries.resize(CROWD * stride, 0.0);
-        }
-        let Crowd { walkers, queues, moved, words, entries } = crowd;
-        let stacks = Stacks { words, entries };
-        let mut round = Round::<ANY> { scope, walkers, stacks, stride, moved };
-        let mut intake = Intake { probes: Aligned([[0.0; LANES]; 16]), next: 0, lanes: 0 };
-
-        let [done, nodes, others @ ..] = queues;
-        let mut walking = 0;
-        while walking < CROWD && intake.admit::<L, ANY>(&mut round, blocks, walking) {
-            nodes.put(&mut walking, nodes.len, Link::ROOT, true);
-            nodes.len = walking;
-        }
-        while walking > 0 {
-            round.moved.len = 0;
-            round.open_nodes::<L>(nodes);
-            let parked = others[others.len() - 1].len;
-            for (queue, &kind) in others.iter_mut().zip(&Kind::ALL[2..]) {
-                if queue.len == 0 {
-                    continue;
-                }
-                with_shape!(kind, S => round.test_leaves::<L, S>(queue), _ => {
+        const DONE: usize = Kind::Nothing as usize;
+        let Self { mut round, queues: [now, next], scratch } = self;
+        let (mut now, mut next) = (now, next);
+        let kinds = round.scope.bvh.parts.kinds | 1 << Kind::Node as u32;
+        let mut intake = Intake { probes: [[[0.0; 4]; LANES]; 4], next: 0, lanes: 0 };
+        let mut walking = CROWD;
+        now[DONE] = Queue {
+            tickets: std::array::from_fn(|i| Ticket::new(i, Top::EMPTY).0),
+            len: CROWD,
+            ..Queue::EMPTY
+        };
+        loop {
+            let [done, nodes, ..] = &mut *now;
+            let mut admitted = 0;
+            while admitted < done.len
+                && intake.admit::<L, ANY>(&mut round, done.get(admitted).0.member())
+            {
+                admitted += 1;
+            }
+            for chunk in 0..admitted.div_ceil(LANES) {
+                // A member that is done has popped the end mark too.
+                let tickets = L::Int::load_unsigned(&done.tickets.as_chunks().0[chunk])
+                    | i32::from(Top::EMPTY.0);
+                let real = L::Int::lane_numbers().less((admitted - chunk * LANES) as i32);
+                nodes.append(tickets, (Link::ROOT.0 as i32).into(), real);
+            }
+            walking -= std::mem::take(&mut done.len) - admitted;
+            if walking == 0 {
+                return;
+            }
+            for kind in set_bits(kinds).map(|kind| Kind::ALL[kind % Kind::ALL.len()]) {
+                let queue = &mut now[kind as usize];
+                match kind {
+                    _ if queue.len == 0 => continue,
+                    Kind::Node => round.open_nodes::<L>(queue),
                     // Walkers wait at instances until there are enough of them to go in together.
-                    if kind == Kind::Custom || 4 * parked >= 3 * walking {
-                        L::outlined(
-                            #[inline(always)]
-                            || round.visit_others::<L>(kind, queue, blocks, scratch),
-                        );
-                    }
-                });
-            }
-            round.sort::<L>(done, nodes, others);
-
-            let mut len = nodes.len;
-            for i in 0..std::mem::take(&mut done.len) {
-                let walker = done.get(i).0;
-                let Walker { found, home, .. } = &round.walkers[walker];
-                blocks[*home as usize / LANES].set_found(*home as usize % LANES, found);
-                if intake.admit::<L, ANY>(&mut round, blocks, walker) {
-                    nodes.put(&mut len, walker, Link::ROOT, true);
-                } else {
-                    walking -= 1;
+                    Kind::Instance if 4 * queue.len < 3 * walking => {}
+                    _ => with_shape!(kind, S => round.test_leaves::<L, S>(queue), _ => {
+                        L::outlined(#[inline(always)] || round.visit_others::<L>(kind, queue, scratch));
+                    }),
                 }
+                for chunk in 0..queue.len.div_ceil(LANES) {
+                    let tickets = L::Int::load_unsigned(&queue.tickets.as_chunks().0[chunk]);
+                    let links = L::Int::load_unsigned(&queue.links.as_chunks().0[chunk]);
+                    let real = L::Int::lane_numbers().less((queue.len - chunk * LANES) as i32);
+                    for kind in set_bits(kinds | 1 << DONE) {
+                        let lanes = real & (links & Link::KIND_BITS as i32).equals(kind as i32);
+                        next[kind % Kind::ALL.len()].append(tickets, links, lanes);
+                    }
+                }
+                queue.len = 0;
             }
-            nodes.len = len;
+            std::mem::swap(&mut now, &mut next);
         }
     }
 }
 
 /// Hands out the pending rays of the blocks.
 struct Intake {
-    /// Of the block before `next`, and its lanes that are left.
-    probes: Aligned<[[f32; LANES]; 16]>,
+    /// Of the block before `next`, four numbers at a time; and its lanes that are left.
+    probes: [[[f32; 4]; LANES]; 4],
     next: usize,
     lanes: u32,
 }
 
 impl Intake {
-    /// Gives a walker the next ray, if there is one.
+    /// Gives a member the next ray, if there is one.
     #[inline(always)]
-    fn admit<L: Lanes, const ANY: bool>(
-        &mut self,
-        round: &mut Round<ANY>,
-        blocks: &mut [Block],
-        walker: usize,
-    ) -> bool {
+    fn admit<L: Lanes, const ANY: bool>(&mut self, round: &mut Round<ANY>, member: usize) -> bool {
         while self.lanes == 0 {
-            let Some(block) = blocks.get_mut(self.next) else { return false };
+            let Some(block) = round.blocks.get_mut(self.next) else { return false };
             self.next += 1;
             if block.pending != 0 {
-                let probe = block.probe::<L>(round.scope.bvh.tree.anchor);
-                for field in 0..16 {
-                    self.probes[field] = probe.0[field].to_array();
+                let probe = block.probe::<L>(&round.scope.bvh.tree);
+                for (rows, columns) in self.probes.iter_mut().zip(probe.0.as_chunks().0) {
+                    *rows = L::to_rows(*columns);
                 }
                 self.lanes = std::mem::take(&mut block.pending);
             }
         }
-        let (block, lane) = (&blocks[self.next - 1], self.lanes.trailing_zeros() as usize % LANES);
+        let (block, lane) =
+            (&round.blocks[self.next - 1], self.lanes.trailing_zeros() as usize % LANES);
         self.lanes &= self.lanes - 1;
-        let probe = Probe(std::array::from_fn(|field| self.probes[field][lane]));
-        let (bottom, home) = (walker * round.stride, (self.next - 1) * LANES + lane);
-        round.stacks.words[bottom] = Link::NOTHING.0;
-        round.walkers[walker] = Walker {
-            top: bottom as u32 + 1,
-            home: home as u32,
-            ..Walker::new(probe, block.t_min[lane], block.found(lane), block.tag(lane))
-        };
+        let Member { walker, home, .. } = &mut round.members[member];
+        let code = self.probes[3][lane][3];
+        for (numbers, rows) in walker.probe.0.as_chunks_mut().0.iter_mut().zip(&self.probes) {
+            *numbers = rows[lane];
+        }
+        (walker.heading, walker.t_min, walker.t_max) =
+            (Heading::from_code(code), block.t_min[lane], block.t[lane]);
+        *home = ((self.next - 1) * LANES + lane) as u32;
         true
     }
 }
 
+/// Each step replaces the links of a queue by the next ones of its members.
 struct Round<'a, const ANY: bool> {
     scope: Scope<'a>,
-    walkers: &'a mut [Walker; CROWD],
-    stacks: Stacks<'a>,
-    stride: usize,
-    moved: &'a mut Queue,
+    blocks: &'a mut [Block],
+    members: &'a mut [Member; CROWD],
 }
 
 impl<const ANY: bool> Round<'_, ANY> {
     #[inline(always)]
     fn open_nodes<L: Lanes>(&mut self, queue: &mut Queue) {
-        for i in 0..queue.len {
-            let (walker, link) = queue.get(i);
-            self.walkers[walker]
-                .open::<L, ANY>(Node::at(self.scope.lines, link.index()), &mut self.stacks);
+        for i in queue.indices() {
+            let (ticket, link) = queue.get(i);
+            let (Member { walker, stack, .. }, node) =
+                (&mut self.members[ticket.member()], Node::at(self.scope.lines, link.index()));
+            let links = L::Int::load_unsigned(&node.links);
+            queue.set_top(
+                i,
+                stack.push::<L, ANY>(
+                    ticket.top(),
+                    (node, &walker.heading),
+                    links,
+                    walker.span(node),
+                ),
+            );
         }
         self.move_on(queue);
     }
@@ -213,94 +251,74 @@ impl<const ANY: bool> Round<'_, ANY> {
     fn test_leaves<L: Lanes, S: Shape>(&mut self, queue: &mut Queue) {
         // Most tests find nothing, so the few that do are picked out and repeated in full.
         let mut likely = 0u64;
-        for i in 0..queue.len {
-            let (walker, link) = queue.get(i);
-            let leaf = Leaf::at(self.scope.lines, link.index());
-            likely |= u64::from(self.walkers[walker].may_hit::<L, S>(leaf)) << (i % CROWD);
+        let (len, lines) = (queue.indices().len(), self.scope.lines);
+        (queue.tickets[len], queue.links[len]) = (queue.tickets[0], queue.links[0]);
+        for pair in (0..len.div_ceil(2)).rev() {
+            let at = |i: usize| {
+                (
+                    &self.members[queue.get(i).0.member()].walker,
+                    Leaf::at(lines, queue.get(i).1.index()),
+                )
+            };
+            let [even, odd] = Walker::may_hit::<L, S>([at(2 * pair), at(2 * pair + 1)]);
+            likely = likely << 2 | u64::from(odd) << 1 | u64::from(even);
         }
+        likely &= u64::MAX >> (64 - len);
         while likely != 0 {
-            let (walker, link) = queue.get(likely.trailing_zeros() as usize);
+            let i = likely.trailing_zeros() as usize % CROWD;
             likely &= likely - 1;
-            self.walkers[walker].visit::<L, S>(&self.scope, link, &mut Closest);
-            self.shorten::<L>(walker);
+            let (ticket, link) = queue.get(i);
+            let Member { walker, home, .. } = &self.members[ticket.member()];
+            let (block, lane) = (&mut self.blocks[*home as usize / LANES], *home as usize % LANES);
+            let mut found = block.found(lane);
+            walker.visit::<L, S>(&self.scope, link, block.tag(lane), &mut found);
+            block.set_found(lane, &found);
+            queue.set_top(i, self.shorten::<L>(ticket));
         }
         self.move_on(queue);
     }
 
     #[inline(always)]
-    fn visit_others<L: Lanes>(
-        &mut self,
-        kind: Kind,
-        queue: &mut Queue,
-        blocks: &[Block],
-        scratch: &mut Scratch,
-    ) {
+    fn visit_others<L: Lanes>(&mut self, kind: Kind, queue: &mut Queue, scratch: &mut Scratch) {
         let mut waiting: [_; CROWD] =
-            std::array::from_fn(|i| (queue.get(i).1, queue.get(i).0 as u32));
+            std::array::from_fn(|i| (queue.get(i).1, self.members[queue.get(i).0.member()].home));
         let waiting = &mut waiting[..queue.len];
         if kind == Kind::Instance {
-            nested::visit_each::<ANY>(
-                &self.scope,
-                waiting,
-                (self.walkers, blocks),
-                scratch.deeper(),
-            );
-        }
-        for &mut (link, index) in waiting {
-            let walker = &mut self.walkers[index as usize];
-            if kind == Kind::Custom {
-                let flight =
-                    blocks[walker.home as usize / LANES].flight(walker.home as usize % LANES);
-                walker.found = visit_other::<ANY>(
-                    &self.scope,
-                    link,
-                    &Flight { found: walker.found, ..flight },
-                );
+            nested::visit_each::<ANY>(&self.scope, waiting, self.blocks, scratch.deeper());
+        } else {
+            for &(link, home) in &*waiting {
+                let (block, lane) =
+                    (&mut self.blocks[home as usize / LANES], home as usize % LANES);
+                block.set_found(lane, &visit_other::<ANY>(&self.scope, link, &block.flight(lane)));
             }
-            self.shorten::<L>(index as usize);
+        }
+        for i in queue.indices() {
+            queue.set_top(i, self.shorten::<L>(queue.get(i).0));
         }
         self.move_on(queue);
     }
 
-    /// Drops what a walker need not visit any more now that it may have a hit.
+    /// Drops what a member need not visit any more now that it may have a hit.
     #[inline(always)]
-    fn shorten<L: Lanes>(&mut self, index: usize) {
-        let (walker, bottom) = (&mut self.walkers[index], index * self.stride + 1);
-        if !ANY {
-            walker.top = self.stacks.cull::<L>(bottom, walker.top as usize, walker.found.t) as u32;
-        } else if walker.found.is_hit() {
-            walker.top = bottom as u32;
+    fn shorten<L: Lanes>(&mut self, ticket: Ticket) -> Top {
+        let Member { walker, home, stack, .. } = &mut self.members[ticket.member()];
+        let found = self.blocks[*home as usize / LANES].found(*home as usize % LANES);
+        walker.t_max = found.t;
+        match ANY {
+            true if found.is_hit() => Top::EMPTY,
+            true => ticket.top(),
+            false => stack.cull::<L>(ticket.top(), found.t),
         }
     }
 
-    /// Pops each walker's next link.
     #[inline(always)]
     fn move_on(&mut self, queue: &mut Queue) {
-        let mut len = self.moved.len;
-        for i in 0..std::mem::take(&mut queue.len) {
-            let index = queue.get(i).0;
-            let walker = &mut self.walkers[index];
-            walker.top -= 1;
-            let link = Link(self.stacks.words[walker.top as usize]);
-            prefetch(self.scope.lines, link.index(), Node::LINES);
-            self.moved.put(&mut len, index, link, true);
-        }
-        self.moved.len = len;
-    }
-
-    /// Puts each walker that has moved in the queue for its link.
-    #[inline(always)]
-    fn sort<L: Lanes>(&mut self, done: &mut Queue, nodes: &mut Queue, others: &mut [Queue; 6]) {
-        for chunk in 0..self.moved.len.div_ceil(LANES) {
-            let walkers = L::Int::load_unsigned(&self.moved.walkers.as_chunks().0[chunk]);
-            let links = L::Int::load_unsigned(&self.moved.links.as_chunks().0[chunk]);
-            let real = L::Int::lane_numbers().less((self.moved.len - chunk * LANES) as i32);
-            let kinds = L::Int::select(real, links & Link::KIND_BITS as i32, (-1).into());
-            done.append(walkers, links, kinds.equals(Kind::Nothing as i32));
-            nodes.append(walkers, links, kinds.equals(Kind::Node as i32));
-            for kind in gmath::simd::set_bits(self.scope.bvh.parts.kinds) {
-                others[kind - 2].append(walkers, links, kinds.equals(kind as i32));
-            }
+        for i in queue.indices() {
+            let (ticket, mut top) = (queue.get(i).0, queue.get(i).0.top());
+            let link = self.members[ticket.member()].stack.pop(&mut top);
+            queue.set_top(i, top);
+            queue.links[i] = link;
+            fetch(self.scope.lines, Link(link));
         }
     }
 }

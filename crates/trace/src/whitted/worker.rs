@@ -11,7 +11,7 @@ use super::site::Site;
 use super::{Job, MAX_DEPTH, RayCounts};
 use crate::traverse::{self, Block, Scratch};
 use bytemuck::Zeroable;
-use gmath::simd::{IntLanes, Kernel, LANES, Lanes, Mask, V3, V4, set_bits};
+use gmath::simd::{IntLanes, Kernel, LANES, Lanes, Mask, V3, V4, prefetch};
 use gmath::{Vec2, Vec4};
 use shade::{Light, Materials};
 
@@ -82,6 +82,7 @@ impl<L: Lanes, M: Materials + ?Sized> Worker<'_, L, M> {
             (if whole { &Z_ORDER[..] } else { &some }, self.job.pattern[0].len());
 
         self.sums.fill(Vec4::ZERO);
+        tile.rows.iter().for_each(|row| prefetch(row, 0, TILE));
         for first in (0..pixels.len() * samples).step_by(BATCH * LANES) {
             self.start_eye_rays(tile.corner, pixels, first);
             while let Some(depth) = self.queues.iter().rposition(|queue| queue.taken < queue.len) {
@@ -192,17 +193,21 @@ impl<L: Lanes, M: Materials + ?Sized> Worker<'_, L, M> {
         let (done, deeper) = self.queues.split_at_mut(depth + 1);
         let batch = &done[depth].paths[first..first + count];
         for (i, paths) in batch.iter().enumerate() {
-            let missed = match job.scene.background.filter(|_| depth == 0) {
-                Some(background) => V4::splat(background),
-                None => job.scene.sky.radiance(paths.direction.normalize()).extend(1.0),
-            };
-            let seen = V4::select(Mask::from_bits(self.hits[i]), self.shown[i].extend(1.0), missed);
+            let mut seen = self.shown[i].extend(1.0);
+            if self.hits[i] != lanes_of(i) {
+                let missed = match (job.scene.background, &job.scene.sky) {
+                    (Some(background), _) if depth == 0 => V4::splat(background),
+                    (_, sky) if sky.above == sky.below => V4::splat(sky.above.extend(1.0)),
+                    (_, sky) => sky.radiance(paths.direction.normalize()).extend(1.0),
+                };
+                seen = V4::select(Mask::from_bits(self.hits[i]), seen, missed);
+            }
             let seen = seen * paths.weight.extend(if depth == 0 { 1.0 } else { 0.0 });
+            let seen = seen.keep(Mask::from_bits(lanes_of(i)));
             let (seen, pixels) = (L::to_rows(seen.to_array()), paths.pixel.to_unsigned());
             let sums = &mut self.sums[..TILE * TILE];
-            for lane in set_bits(lanes_of(i)) {
-                sums[pixels[lane % LANES] as usize % (TILE * TILE)] +=
-                    Vec4::from(seen[lane % LANES]);
+            for lane in 0..LANES {
+                sums[pixels[lane] as usize % (TILE * TILE)] += Vec4::from(seen[lane]);
             }
         }
         let Some(next) = deeper.first_mut() else { return };
