@@ -77,6 +77,19 @@ fn exact_srgb(linear: f64) -> f64 {
 }
 
 on_every_level! {
+    fn halves_long_rows_and_packing_into_memory_keep_their_order<L>(random) {
+        let rows: [[f32; 8]; LANES] = from_fn(|_| floats(random, -9.0, 9.0));
+        let joined = L::from_halves(L::Half::load(&rows[0]), L::Half::load(&rows[1]));
+        assert_eq!(joined.to_array(), rows[..2].as_flattened());
+        for (column, lanes) in L::load_long_rows(&rows).into_iter().enumerate() {
+            assert_eq!(lanes.to_array(), rows.map(|row| row[column]));
+        }
+        let (chosen, mut packed) = (random.u32(..1 << LANES), [0; LANES]);
+        L::Int::lane_numbers().compress_into(Mask::from_bits(chosen), &mut packed);
+        assert!((0..16).filter(|lane| chosen >> lane & 1 == 1).zip(packed).all(|(a, b)| a == b));
+    }
+
+
     fn floats_agree_with_scalar_arithmetic<L>(random) {
         check_arithmetic::<L, 16>(random);
         check_arithmetic::<L::Half, 8>(random);

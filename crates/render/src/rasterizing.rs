@@ -159,6 +159,10 @@ impl Shader for ObjectShader<'_> {
             uv,
             uv_dx: fragments.dx.2,
             uv_dy: fragments.dy.2,
+            uv_axes: shade::uv_axes(
+                [fragments.dx.0, fragments.dy.0],
+                [fragments.dx.2, fragments.dy.2],
+            ),
             color,
         };
         palette.surface(self.material, &points).lit_by(lights, &points).extend(1.0)

@@ -35,4 +35,4 @@ pub use light::{Arrival, Beam, Falloff, Light};
 pub use material::{Material, Materials, Needs, Split};
 pub use optics::{fresnel, normal_reflectance, reflect, refract, schlick};
 pub use sky::Sky;
-pub use surface::{Surface, SurfacePoints, shading_normal};
+pub use surface::{Surface, SurfacePoints, shading_normal, uv_axes};

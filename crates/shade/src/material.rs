@@ -134,6 +134,7 @@ impl Material {
             }
         };
         Surface {
+            normal: points.normal,
             emission: V3::splat(self.emission),
             ambient: color * R::splat(self.ambient),
             diffuse: color * R::splat(self.diffuse),
@@ -181,7 +182,7 @@ pub struct Needs {
     pub transmission: bool,
     /// [`Surface::absorption`] may be above zero.
     pub absorption: bool,
-    /// [`SurfacePoints::uv`] and its derivatives are read.
+    /// [`SurfacePoints::uv`], its derivatives or its axes are read.
     pub uv: bool,
 }
 

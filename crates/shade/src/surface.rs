@@ -20,6 +20,8 @@ pub struct SurfacePoints<R: Real> {
     pub uv_dx: V2<R>,
     /// Their change for a step of one pixel down.
     pub uv_dy: V2<R>,
+    /// The directions along the surface in which u and v grow, or zero. See [`uv_axes`].
+    pub uv_axes: [V3<R>; 2],
     /// The vertex colour, which multiplies the material's.
     pub color: V4<R>,
 }
@@ -30,8 +32,41 @@ impl<R: Real> SurfacePoints<R> {
     pub fn new(position: V3<R>, normal: V3<R>, to_eye: V3<R>) -> Self {
         let (zero, front) = (V2::uniform(0.0), R::Mask::from_bits(u32::MAX));
         let color = V4::uniform(1.0);
-        Self { position, normal, to_eye, front, uv: zero, uv_dx: zero, uv_dy: zero, color }
+        Self {
+            position,
+            normal,
+            to_eye,
+            front,
+            uv: zero,
+            uv_dx: zero,
+            uv_dy: zero,
+            uv_axes: [V3::uniform(0.0); 2],
+            color,
+        }
     }
+
+    /// The unit normal that a normal map asks for, with x to the right of its image, y up it, and z
+    /// out of the front. Put it in [`normal`](Self::normal) before making a [`Surface`].
+    #[inline(always)]
+    pub fn mapped_normal(&self, mapped: V3<R>) -> V3<R> {
+        let ([along_u, along_v], normal) = (self.uv_axes, self.normal);
+        let right = normal.mul_add(-normal.dot(along_u), along_u).normalize();
+        let up = normal.cross(right);
+        // Images have v running down, and either side of a mirror has its own handedness.
+        let up = V3::select(up.dot(along_v).greater(0.0), -up, up);
+        let tilt = right.mul_add(mapped.x, up * mapped.y);
+        normal.mul_add(mapped.z, V3::select(self.front, tilt, -tilt)).normalize()
+    }
+}
+
+/// [`SurfacePoints::uv_axes`], from any two steps along a surface and what they do to the texture
+/// coordinates.
+#[inline(always)]
+pub fn uv_axes<R: Real>([p, q]: [V3<R>; 2], [a, b]: [V2<R>; 2]) -> [V3<R>; 2] {
+    let per_area = (a.x * b.y - a.y * b.x).recip();
+    let (along_u, along_v) = ((p * b.y - q * a.y) * per_area, (q * a.x - p * b.x) * per_area);
+    let sound = along_u.is_finite() & along_v.is_finite();
+    [along_u.keep(sound).normalize(), along_v.keep(sound).normalize()]
 }
 
 /// The unit normal to shade with, from a `blend` of vertex normals and the true normal of the side
@@ -49,6 +84,8 @@ pub fn shading_normal<R: Real>(blend: V3<R>, facing: V3<R>) -> (V3<R>, R) {
 /// makes one; lanes may hold different materials.
 #[derive(Clone, Copy)]
 pub struct Surface<R: Real> {
+    /// The unit normal that it is shaded with.
+    pub normal: V3<R>,
     /// What it gives off by itself.
     pub emission: V3<R>,
     /// Its share of ambient light.
@@ -79,6 +116,7 @@ impl<R: Real> Surface<R> {
     pub fn select(mask: R::Mask, if_true: &Self, if_false: &Self) -> Self {
         let (a, b, bits) = (if_true, if_false, mask.bits());
         Self {
+            normal: V3::select(mask, a.normal, b.normal),
             emission: V3::select(mask, a.emission, b.emission),
             ambient: V3::select(mask, a.ambient, b.ambient),
             diffuse: V3::select(mask, a.diffuse, b.diffuse),
@@ -96,11 +134,11 @@ impl<R: Real> Surface<R> {
 
     /// What reaches the eye whatever is in the way of the lights: emission and ambient light.
     #[inline(always)]
-    pub fn glow(&self, lights: &[Light], points: &SurfacePoints<R>) -> V3<R> {
+    pub fn glow(&self, lights: &[Light]) -> V3<R> {
         let mut sum = self.emission;
         for light in lights {
             if let Light::Ambient(sky) = light {
-                sum += self.ambient * sky.diffused(points.normal);
+                sum += self.ambient * sky.diffused(self.normal);
             }
         }
         sum
@@ -109,7 +147,7 @@ impl<R: Real> Surface<R> {
     /// What reaches the eye of the light from one direction. It is zero where the light is behind.
     #[inline(always)]
     pub fn scatter(&self, arrival: &Arrival<R>, points: &SurfacePoints<R>) -> V3<R> {
-        let (normal, to_eye, to_light) = (points.normal, points.to_eye, arrival.direction);
+        let (normal, to_eye, to_light) = (self.normal, points.to_eye, arrival.direction);
         let cosine = normal.dot(to_light);
         let mut lobe = R::splat(0.0);
         if self.phong != 0 {
@@ -132,10 +170,10 @@ impl<R: Real> Surface<R> {
     /// What reaches the eye if nothing casts a shadow, and mirrors show only the ambient light.
     #[inline(always)]
     pub fn lit_by(&self, lights: &[Light], points: &SurfacePoints<R>) -> V3<R> {
-        let mut sum = self.glow(lights, points);
+        let mut sum = self.glow(lights);
         for light in lights {
             if let Light::Ambient(sky) = light {
-                sum += self.reflected * sky.radiance(reflect(points.to_eye, points.normal));
+                sum += self.reflected * sky.radiance(reflect(points.to_eye, self.normal));
             } else if let Some(arrival) = light.arrival(points.position) {
                 sum += self.scatter(&arrival, points);
             }

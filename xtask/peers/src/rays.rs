@@ -58,12 +58,15 @@ impl<'a> Ours<'a> {
     }
 
     fn run(&mut self, workload: &str, rays: &[Ray]) -> f64 {
-        let keep = |hit: Option<trace::Hit>| hit.map_or((f32::INFINITY, 0), |it| (it.t, it.primitive));
-seconds(|| match workload {
+        let keep =
+            |hit: Option<trace::Hit>| hit.map_or((f32::INFINITY, 0), |it| (it.t, it.primitive));
+        seconds(|| match workload {
             "shadow" => self.bvh.any_batch(rays, &mut self.blocked),
             "single" => (self.hits.par_chunks_mut(SHARE).zip(rays.par_chunks(SHARE))).for_each(
                 |(hits, rays)| {
-                    hits.iter_mut().zip(rays).for_each(|(hit, ray)| *hit = keep(self.bvh.closest(ray)))
+                    hits.iter_mut()
+                        .zip(rays)
+                        .for_each(|(hit, ray)| *hit = keep(self.bvh.closest(ray)))
                 },
             ),
             _ => self.bvh.query().closest_batch_map(rays, &mut self.hits, keep),
@@ -72,12 +75,11 @@ seconds(|| match workload {
 
     /// The peers are not watertight, so a few rays may differ.
     fn check(&self, name: &str, theirs: &[(f32, u32)]) -> Result<()> {
-        let agrees = |&((&(ours, _), &blocked), &(t, _)): &((&(f32, u32), &bool), &(f32, u32))| match ours {
-            f32::INFINITY => blocked == t.is_finite(),
-            _ => (ours - t).abs() <= 1e-3 * (ours + 0.1),
+        let agrees = |i: usize| match (self.hits[i].0, theirs[i].0) {
+            (f32::INFINITY, t) => self.blocked[i] == t.is_finite(),
+            (ours, t) => (ours - t).abs() <= 1e-3 * (ours + 0.1),
         };
-        let differing =
-            self.hits.iter().zip(&self.blocked).zip(theirs).filter(|it| !agrees(it)).count();
+        let differing = (0..theirs.len()).filter(|&i| !agrees(i)).count();
         ensure!(
             differing * 2000 <= theirs.len(),
             "{name}: {differing} of {} rays differ from the peer's",

@@ -123,7 +123,10 @@ fn pov_ray(scene: &Path) -> Result<f64> {
         [format!("+W{SIDE}"), format!("+H{SIDE}"), format!("+WT{}", rayon::current_num_threads())];
     let mut command = Command::new("povray");
     command.args(arguments).args(["-A", "-D", "-F"]).arg(scene.file_name().unwrap_or_default());
-    let output = command.current_dir(scene.parent().unwrap_or(scene)).output().context("it is missing; run `apt-get install povray`")?;
+    let output = command
+        .current_dir(scene.parent().unwrap_or(scene))
+        .output()
+        .context("it is missing; run `apt-get install povray`")?;
     let log = String::from_utf8_lossy(&output.stderr);
     let time = log
         .split("Trace Time:")

@@ -207,6 +207,10 @@ pub trait IntLanes:
     /// The lanes of `mask` moved to the front, in order, and zeros after them.
     fn compress(self, mask: Self::Mask) -> Self;
 
+    /// Like [`compress`](Self::compress), into memory and with any values after them. It is quicker
+    /// where registers are narrower than the lanes.
+    fn compress_into(self, mask: Self::Mask, out: &mut [u32; LANES]);
+
     /// `table[index]`.
     fn gather(table: &[u32], index: Self) -> Self;
 

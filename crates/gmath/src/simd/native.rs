@@ -79,6 +79,11 @@ pub(super) trait Isa: Simd {
     }
 
     #[inline(always)]
+    fn compress_into(values: i32x16<Self>, mask: mask32x16<Self>, out: &mut [i32; LANES]) {
+        *out = Self::compress(values, mask).to_array();
+    }
+
+    #[inline(always)]
     fn gather(table: &[u32], index: i32x16<Self>) -> i32x16<Self> {
         let index = clamped(index, table.len(), 1).to_array();
         let mut values = [0; LANES];
@@ -203,6 +208,33 @@ mod x86 {
     }
 
     impl Isa for Avx2 {
+        #[inline(always)]
+        fn compress_into(values: i32x16<Self>, mask: mask32x16<Self>, out: &mut [i32; LANES]) {
+            /// For each byte, the positions of its set bits.
+            static SET_BITS: [u64; 256] = {
+                let (mut table, mut byte) = ([0; 256], 1usize);
+                while byte < 256 {
+                    table[byte] = table[byte & (byte - 1)] << 8 | byte.trailing_zeros() as u64;
+                    byte += 1;
+                }
+                table
+            };
+            let (simd, (low, high), (low_mask, high_mask)) =
+                (values.simd, values.split(), values.simd.split_mask32x16(mask));
+            let (low_bits, high_bits) = (low_mask.to_bitmask() as u8, high_mask.to_bitmask() as u8);
+            for (half, bits, at) in
+                [(low, low_bits, 0), (high, high_bits, low_bits.count_ones() as usize)]
+            {
+                // SAFETY: the arguments prove the instruction set.
+                let packed = unsafe {
+                    let order =
+                        _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(SET_BITS[usize::from(bits)] as i64));
+                    _mm256_permutevar8x32_epi32(half.into(), order)
+                };
+                i32x8::simd_from(simd, packed).store_slice(&mut out[at..at + 8]);
+            }
+        }
+
         #[inline(always)]
         fn permute(values: i32x16<Self>, index: i32x16<Self>) -> i32x16<Self> {
             let (low, high) = values.bitcast::<f32x16<Self>>().split();

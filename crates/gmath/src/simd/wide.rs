@@ -287,6 +287,10 @@ impl<S: Isa> IntLanes for I32x16<S> {
         Self(S::compress(self.0, mask.0))
     }
     #[inline(always)]
+    fn compress_into(self, mask: Mask16<S>, out: &mut [u32; LANES]) {
+        S::compress_into(self.0, mask.0, bytemuck::cast_mut(out));
+    }
+    #[inline(always)]
     fn gather(table: &[u32], index: Self) -> Self {
         Self(S::gather(table, index.0))
     }

@@ -45,12 +45,12 @@ impl Document<'_> {
         if let Some(index) = indices.iter().find(|&&index| index as usize >= count) {
             return Err(format!("it uses vertex {index}, but has {count}"));
         }
-        let windows = indices.windows(3).enumerate();
+        let windows = indices.array_windows::<3>();
         mesh.triangles = match mode {
             Mode::TriangleStrip => {
-                windows.map(|(i, it)| [it[0], it[1 + i % 2], it[2 - i % 2]]).collect()
+                windows.enumerate().map(|(i, it)| [it[0], it[1 + i % 2], it[2 - i % 2]]).collect()
             }
-            Mode::TriangleFan => windows.map(|(_, it)| [it[1], it[2], indices[0]]).collect(),
+            Mode::TriangleFan => windows.map(|it| [it[1], it[2], indices[0]]).collect(),
             _ => indices.as_chunks().0.to_vec(),
         };
         if mesh.is_valid() { Ok(Some(mesh)) } else { Err("its attributes differ in length".into()) }

@@ -50,15 +50,29 @@ impl Grid {
         Self { low: low.extend(0.0).to_array(), scale: scale.extend(0.0).to_array() }
     }
 
+    #[inline(always)]
+    pub(super) fn along(&self, axis: usize) -> Scale {
+        Scale { low: self.low[axis], scale: self.scale[axis] }
+    }
+}
+
+/// One axis of a [`Grid`].
+#[derive(Clone, Copy)]
+pub(super) struct Scale {
+    low: f32,
+    scale: f32,
+}
+
+impl Scale {
     /// The bin is the whole part of this.
     #[inline(always)]
-    pub(super) fn place(&self, axis: usize, coordinate: f32) -> f32 {
-        (coordinate - self.low[axis % 4]) * self.scale[axis % 4]
+    pub(super) fn place(self, coordinate: f32) -> f32 {
+        (coordinate - self.low) * self.scale
     }
 
     /// Where a bin starts.
-    pub(super) fn start(&self, axis: usize, bin: usize) -> f32 {
-        self.low[axis] + bin as f32 / self.scale[axis]
+    pub(super) fn start(self, bin: usize) -> f32 {
+        self.low + bin as f32 / self.scale
     }
 }
 

@@ -3,7 +3,7 @@
 //! The result depends only on which items a group has, never on their order, so threads may shuffle
 //! them as they like.
 
-use super::bins::{FindCut, Ruler};
+use super::bins::{FindCut, Ruler, Scale};
 use super::collapse::{Branching, Join, Offers, Subtree};
 use super::item::Item;
 use super::{GRAIN, Source};
@@ -77,10 +77,11 @@ impl Divider<'_> {
 
     fn fork<'a>(&self, group: Group<'a>, halves: Halves, depth: usize) -> (Subtree<'a>, Offers) {
         let (Group { room, bounds, .. }, [left, right]) = (group, halves.counts);
-        let spare = room.len() - left - right;
-        let gap = (spare as u64 * left as u64 / (left + right) as u64) as usize;
-        let moved = gap.min(right);
-        room.copy_within(left..left + moved, left + gap + right - moved);
+        let mut gap = 0;
+        if let spare @ 1.. = room.len() - left - right {
+            gap = (spare as u64 * left as u64 / (left + right) as u64) as usize;
+            room.copy_within(left..left + gap.min(right), left + gap.max(right));
+        }
         let (low, high) = room.split_at_mut(left + gap);
         let low = Group { room: low, count: left, bounds: halves.bounds[0] };
         let high = Group { room: high, count: right, bounds: halves.bounds[1] };
@@ -133,10 +134,9 @@ impl Divider<'_> {
             items.select_nth_unstable_by(middle, order);
             return Some(Halves::at(items, middle, axis));
         };
-        let (axis, limit) = (cut.axis, cut.bin as f32);
-        let goes_left = move |item: &Item| grid.place(axis, item.centroid(axis)) < limit;
-        let left =
-            partition_in_parallel(items, rayon::current_num_threads() >> depth.min(31), goes_left);
+        let (axis, threads) = (cut.axis, rayon::current_num_threads() >> depth.min(31));
+        let left = Partition { items, grid: grid.along(axis), axis, limit: cut.bin as f32 }
+            .in_parallel(threads);
         Some(Halves {
             counts: [left, items.len() - left],
             bounds: cut.sides.map(|it| it.bounds()),
@@ -158,28 +158,35 @@ pub(super) fn partition(items: &mut [Item], goes_left: impl Fn(&Item) -> bool) -
     left
 }
 
-fn partition_in_parallel(
-    items: &mut [Item],
-    threads: usize,
-    goes_left: impl Fn(&Item) -> bool + Copy + Send,
-) -> usize {
-    if threads < 2 || items.len() < 8 * GRAIN {
-        return partition(items, goes_left);
+/// [`partition`] at a bin of a grid.
+struct Partition<'a> {
+    items: &'a mut [Item],
+    grid: Scale,
+    axis: usize,
+    limit: f32,
+}
+
+impl Kernel for Partition<'_> {
+    type Output = usize;
+
+    #[inline(always)]
+    fn run<L>(self) -> usize {
+        partition(self.items, |item| self.grid.place(item.centroid(self.axis)) < self.limit)
     }
-    let (first, second) = items.split_at_mut(items.len() / 2);
-    let (first_left, second_left) = rayon::join(
-        {
-            let first = &mut *first;
-            move || partition_in_parallel(first, threads / 2, goes_left)
-        },
-        {
-            let second = &mut *second;
-            move || partition_in_parallel(second, threads / 2, goes_left)
-        },
-    );
-    let strays = (first.len() - first_left).min(second_left);
-    (first[first_left..][..strays].par_chunks_mut(4 * GRAIN))
-        .zip(second[second_left - strays..second_left].par_chunks_mut(4 * GRAIN))
-        .for_each(|(a, b)| a.swap_with_slice(b));
-    first_left + second_left
+}
+
+impl Partition<'_> {
+    fn in_parallel(self, threads: usize) -> usize {
+        if threads < 2 || self.items.len() < 8 * GRAIN {
+            return self.dispatch();
+        }
+        let (first, second) = self.items.split_at_mut(self.items.len() / 2);
+        let half = |items: &mut [Item]| Partition { items, ..self }.in_parallel(threads / 2);
+        let (first_left, second_left) = rayon::join(|| half(first), || half(second));
+        let strays = (first.len() - first_left).min(second_left);
+        (first[first_left..][..strays].par_chunks_mut(4 * GRAIN))
+            .zip(second[second_left - strays..second_left].par_chunks_mut(4 * GRAIN))
+            .for_each(|(a, b)| a.swap_with_slice(b));
+        first_left + second_left
+    }
 }

@@ -33,13 +33,22 @@ impl Emitter<'_> {
             Branching::Fork(fork) => gather(fork, fork.own_share.into(), LANES, &mut children),
         }
         // Any-hit rays take the last child first, so the likeliest blockers go there.
-        children.sort_by_key(|(it, _)| (it.is_leaf(), self.ruler.area(it.bounds).to_bits()));
+        let mut ranks = [u64::MAX; LANES];
+        for (i, (child, _)) in children.iter().enumerate() {
+            ranks[i] = u64::from(child.is_leaf()) << 40
+                | u64::from(self.ruler.area(child.bounds).to_bits()) << 8
+                | i as u64;
+            if let Branching::Leaf(items) = child.content {
+                items.iter().for_each(|item| self.source.fetch(item.tag().index() as u32));
+            }
+        }
+        ranks.sort_unstable();
 
         let in_parallel = lines.len() > GRAIN;
         let (node, mut rest) = Node::split_off(lines);
         let (mut next, mut below) = (at + Node::LINES, Vec::new());
         for slot in 0..LANES {
-            let Some(&(child, places)) = children.get(slot) else {
+            let Some(&(child, places)) = children.get(ranks[slot] as u8 as usize) else {
                 node.set_bounds(slot, Bounds::EMPTY, Vec3::ZERO);
                 node.order[slot] = slot as u32 * EVERY_OCTANT;
                 continue;

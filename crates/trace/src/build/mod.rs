@@ -86,8 +86,8 @@ impl Default for Survey {
 impl Survey {
     fn filling(items: &mut [Item], first: usize, source: &Source) -> Self {
         let (mut finite, mut endless, mut omitted) = (Item::EMPTY, Item::EMPTY, Vec::new());
-        for (item, id) in items.iter_mut().zip(first as u32..) {
-            *item = source.item(id);
+        source.items(items, first as u32);
+        for (item, id) in items.iter().zip(first as u32..) {
             if item.is_empty() {
                 omitted.push(id);
             } else if item.is_endless() {
@@ -102,5 +102,30 @@ impl Survey {
     fn join(mut self, next: Self) -> Self {
         self.omitted.extend(next.omitted);
         Self { all: self.all.union(next.all), finite: self.finite.union(next.finite), ..self }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::part::Parts;
+    use crate::{Bvh, Geometry, Ray, Sphere};
+
+    #[test]
+    fn shapes_at_many_scales_are_found_in_the_usual_tree_and_in_the_balanced_one() {
+        let sphere = |i: u32| {
+            let scale = 0.3f32.powi(i as i32 / 512);
+            let cell = Vec3::new((i % 8) as f32, (i / 8 % 8) as f32, (i / 64 % 8) as f32);
+            Sphere { center: scale * (Vec3::X + cell / 8.0), radius: scale / 32.0 }
+        };
+        let spheres = Vec::from_iter((0..22 * 512).map(sphere));
+        let geometries = &[Geometry::spheres(&spheres)];
+        let source = Source { geometries, parts: &Parts::new(geometries).unwrap() };
+        let mut bvh = Bvh::build(geometries).unwrap();
+        for balanced in [false, true] {
+            bvh.tree = attempt(&source, Quality::Fast, balanced).unwrap();
+            let hits = spheres.iter().map(|it| bvh.closest(&Ray::new(it.center, Vec3::Y)).unwrap());
+            assert!(hits.map(|hit| hit.primitive).eq(0..spheres.len() as u32));
+        }
     }
 }

@@ -56,7 +56,7 @@ impl Divider<'_> {
         if across > group.room.len() - count || left_only + across == count || left_only == 0 {
             return None;
         }
-        let plane = grid.start(axis, cut.bin);
+        let plane = grid.along(axis).start(cut.bin);
         for i in 0..across {
             let item = group.room[left_only + i];
             let corners = self.source.vectors(item.tag().index() as u32);
@@ -79,7 +79,7 @@ fn common(a: Bounds, b: Bounds) -> Bounds {
 /// The first and the last bin of an item. Only triangles are cut; others go by their middle.
 #[inline(always)]
 fn bin_range(item: &Item, grid: Grid, axis: usize) -> (usize, usize) {
-    let (bounds, bin) = (item.bounds(), |at| (grid.place(axis, at) as usize).min(BINS - 1));
+    let (bounds, bin) = (item.bounds(), |at| (grid.along(axis).place(at) as usize).min(BINS - 1));
     match item.tag().kind() {
         Kind::Triangles => (bin(bounds.min[axis]), bin(bounds.max[axis])),
         _ => [bin(bounds.center()[axis]); 2].into(),
@@ -135,7 +135,8 @@ impl Kernel for Slice<'_> {
     fn run<L: Lanes>(self) -> [Bins; 2] {
         let mut sums = [EMPTY_BINS; 2];
         for axis in 0..3 {
-            let planes: [f32; BINS + 1] = std::array::from_fn(|bin| self.grid.start(axis, bin));
+            let planes: [f32; BINS + 1] =
+                std::array::from_fn(|bin| self.grid.along(axis).start(bin));
             let (from, to) = (L::load_partial(&planes), L::load_partial(&planes[1..]));
             // Each lane gathers the pieces of one bin.
             let mut pieces = [L::splat(f32::INFINITY); 6];

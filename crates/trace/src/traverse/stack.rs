@@ -31,8 +31,8 @@ impl Top {
     }
 
     #[inline(always)]
-    fn vector(self) -> std::ops::Range<usize> {
-        usize::from(self.0)..usize::from(self.0) + LANES
+    fn vector<T>(self, items: &mut [T; ROOM]) -> &mut [T; LANES] {
+        &mut items[usize::from(self.0)..][..LANES].as_chunks_mut().0[0]
     }
 }
 
@@ -67,21 +67,21 @@ impl Stack {
     ) -> Top {
         if ANY {
             let entered = entry.less_eq(exit);
-            self.words[top.vector()].copy_from_slice(&words.compress(entered).to_unsigned());
+            words.compress_into(entered, top.vector(&mut self.words));
             return top.after(entered.bits());
         }
         let order = L::Int::load_unsigned(&node.order) >> heading.order_shift;
+        let entry = L::select(entry.less_eq(exit), entry, f32::NAN.into());
         let entry = L::from_bits(entry.to_bits().permute(order));
-        let entered = entry.less_eq(L::from_bits(exit.to_bits().permute(order)));
+        let entered = entry.equals(entry);
         self.write(top, words.permute(order), entry, entered);
         top.after(entered.bits())
     }
 
     #[inline(always)]
     fn write<L: Lanes>(&mut self, top: Top, words: L::Int, entry: L, kept: L::Mask) {
-        self.words[top.vector()].copy_from_slice(&words.compress(kept).to_unsigned());
-        let entry = L::from_bits(entry.to_bits().compress(kept));
-        self.entries[top.vector()].copy_from_slice(&entry.to_array());
+        words.compress_into(kept, top.vector(&mut self.words));
+        entry.to_bits().compress_into(kept, bytemuck::cast_mut(top.vector(&mut self.entries)));
     }
 
     #[inline(always)]
@@ -107,8 +107,8 @@ impl Stack {
     pub(super) fn cull<L: Lanes>(&mut self, top: Top, limit: f32) -> Top {
         let (mut read, mut written) = (Top::EMPTY, Top::EMPTY);
         loop {
-            let words = L::Int::load_unsigned(&self.words[read.vector()].as_chunks().0[0]);
-            let entry = L::load(&self.entries[read.vector()].as_chunks().0[0]);
+            let words = L::Int::load_unsigned(read.vector(&mut self.words));
+            let entry = L::load(read.vector(&mut self.entries));
             let left = i32::from(top.0) - i32::from(read.0);
             let kept = entry.less_eq(limit) & L::Int::lane_numbers().less(left);
             self.write(written, words, entry, kept);

@@ -81,9 +81,8 @@ impl Queue {
 
     #[inline(always)]
     fn append<I: IntLanes>(&mut self, tickets: I, links: I, lanes: I::Mask) {
-        let room = self.len..self.len + LANES;
-        self.tickets[room.clone()].copy_from_slice(&tickets.compress(lanes).to_unsigned());
-        self.links[room].copy_from_slice(&links.compress(lanes).to_unsigned());
+        tickets.compress_into(lanes, &mut self.tickets[self.len..].as_chunks_mut().0[0]);
+        links.compress_into(lanes, &mut self.links[self.len..].as_chunks_mut().0[0]);
         self.len += lanes.bits().count_ones() as usize;
     }
 }

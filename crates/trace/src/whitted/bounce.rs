@@ -32,7 +32,7 @@ impl<M: ?Sized> Job<'_, M> {
         (paths, site, lanes): (&Paths<L>, &Site<L>, u32),
         queue: &mut Queue<L>,
     ) -> u64 {
-        let (surface, to_eye, normal) = (&site.surface, site.points.to_eye, site.points.normal);
+        let (surface, to_eye, normal) = (&site.surface, site.points.to_eye, site.surface.normal);
         let transmits = surface.transmitted.max_component().greater(0.0);
         let bounces = match kind {
             Bounce::Reflect => transmits | surface.reflected.max_component().greater(0.0),

@@ -61,7 +61,7 @@ impl<L: Lanes, M: Materials + ?Sized> Worker<'_, L, M> {
                 && let Some(arrival) = light.arrival(site.points.position)
             {
                 let shines = arrival.color.abs().max_component().greater(0.0);
-                let facing = (site.points.normal.dot(arrival.direction).greater(0.0) & shines)
+                let facing = (site.surface.normal.dot(arrival.direction).greater(0.0) & shines)
                     .bits()
                     & self.hits[i];
                 self.sights[i].facing = facing;

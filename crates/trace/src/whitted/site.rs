@@ -6,7 +6,7 @@ use crate::traverse::Block;
 use crate::tree::Kind;
 use gmath::simd::{IntLanes, LANES, Lanes, Mask, V2, V3, V4, set_bits};
 use gmath::{Mat3, Vec3, Vec4};
-use shade::{Materials, Surface, SurfacePoints, shading_normal};
+use shade::{Materials, Surface, SurfacePoints, shading_normal, uv_axes};
 
 /// All that is known at the hits of one block.
 #[derive(Clone, Copy)]
@@ -42,6 +42,20 @@ impl<M: Materials + ?Sized> Job<'_, M> {
     /// The site of the hits in `lanes`, whose rays have this `spread`.
     #[inline(always)]
     pub(super) fn site<L: Lanes>(
+        &self,
+        block: &Block,
+        lanes: u32,
+        spread: Option<&[[V3<L>; 2]; 2]>,
+        out: &mut Site<L>,
+    ) {
+        L::outlined(
+            #[inline(always)]
+            || self.fill_site(block, lanes, spread, out),
+        );
+    }
+
+    #[inline(always)]
+    fn fill_site<L: Lanes>(
         &self,
         block: &Block,
         lanes: u32,
@@ -100,6 +114,7 @@ impl<M: Materials + ?Sized> Job<'_, M> {
         if self.needs.uv {
             let [a, b, c] = records.uvs;
             out.points.uv = (c - a).mul_add(v, (b - a).mul_add(u, a));
+            out.points.uv_axes = uv_axes(touch.edges, [b - a, c - a]);
             let mut changes = [V2::uniform(0.0); 2];
             for axis in 0..if spread.is_some() { 2 } else { 0 } {
                 let [shift, turn] = spread.map_or([to_eye; 2], |it| it[axis]);

@@ -172,7 +172,7 @@ impl<L: Lanes, M: Materials + ?Sized> Worker<'_, L, M> {
             self.hits[i] = hits;
             if hits != 0 {
                 job.site(&self.blocks[i], hits, Some(&paths.spread), site);
-                self.shown[i] = site.surface.glow(job.scene.lights, &site.points);
+                self.shown[i] = site.surface.glow(job.scene.lights);
             }
             if job.needs.absorption {
                 let distance = L::select(Mask::from_bits(hits), site.distance, L::splat(0.0));
@@ -212,15 +212,19 @@ impl<L: Lanes, M: Materials + ?Sized> Worker<'_, L, M> {
         }
         let Some(next) = deeper.first_mut() else { return };
         (next.taken, next.len) = (0, 0);
-        for (i, paths) in batch.iter().enumerate().filter(|it| self.hits[it.0] != 0) {
-            self.counts.reflect +=
-                job.bounce(Bounce::Reflect, (paths, &self.sites[i], self.hits[i]), next);
-        }
-        for (i, paths) in
-            batch.iter().enumerate().filter(|it| job.needs.transmission && self.hits[it.0] != 0)
-        {
-            self.counts.refract +=
-                job.bounce(Bounce::Refract, (paths, &self.sites[i], self.hits[i]), next);
+        // All reflections are queued before any refraction, as rays of one kind run together.
+        let kinds = [
+            (Bounce::Reflect, &mut self.counts.reflect),
+            (Bounce::Refract, &mut self.counts.refract),
+        ];
+        for (kind, count) in kinds.into_iter().take(1 + usize::from(job.needs.transmission)) {
+            for (i, paths) in batch.iter().enumerate().filter(|it| self.hits[it.0] != 0) {
+                let from = (paths, &self.sites[i], self.hits[i]);
+                *count += L::outlined(
+                    #[inline(always)]
+                    || job.bounce(kind, from, next),
+                );
+            }
         }
     }
 }

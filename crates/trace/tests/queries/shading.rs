@@ -321,6 +321,49 @@ fn differentials_through_curved_mirrors_and_glass_match_neighbouring_pixels() {
     }
 }
 
+/// White, with a normal map that leans right and up everywhere.
+struct Leaning;
+
+impl Materials for Leaning {
+    fn count(&self) -> usize {
+        1
+    }
+
+    fn needs(&self, _: usize) -> Needs {
+        Needs { uv: true, ..Needs::default() }
+    }
+
+    #[inline(always)]
+    fn surface<L: Lanes>(&self, _: usize, points: &SurfacePoints<L>) -> Surface<L> {
+        WHITE.surface(&SurfacePoints { normal: points.mapped_normal(V3::splat(LEAN)), ..*points })
+    }
+}
+
+const LEAN: Vec3 = Vec3::new(0.48, 0.36, 0.8);
+
+#[test]
+fn normal_maps_turn_with_their_instances_as_with_baked_copies() {
+    let quad = Mesh::terrain(1, || 0.0).moved(Mat4::from_translation(Vec3::new(-0.5, -0.5, 0.0)));
+    let uvs =
+        Vec::from_iter(quad.positions.iter().map(|it| (it * Vec3::new(1.0, -1.0, 0.0)).truncate()));
+    let looks = [Look { triangles: &quad.triangles, uvs: &uvs, ..Look::default() }];
+    let to_sun = Vec3::new(0.3, 0.5, 1.0).normalize();
+    let lights = [Light::Directional { direction: -to_sun, color: Vec3::ONE }];
+    let turns = [0.0, 1.0, 2.0, 3.0]
+        .map(|quarters| rodrigues(Vec3::Z, quarters * std::f32::consts::FRAC_PI_2));
+    for place in turns.into_iter().chain([Mat4::from_scale(Vec3::new(-1.0, 1.0, 1.0))]) {
+        let instanced =
+            Bvh::build(&[Geometry::instances(&Arc::new(quad.build()), &[place])]).unwrap();
+        let baked = (place.determinant() > 0.0).then(|| quad.moved(place).build());
+        for bvh in baked.into_iter().chain([instanced]) {
+            let mut whitted = Whitted::new(&bvh, &Leaning, &lights);
+            whitted.looks = &looks;
+            let expected = Vec3::splat(place.transform_vector3(LEAN).dot(to_sun));
+            assert_all(&draw(&whitted, &from(Vec3::Z, 0.5), 9).0, expected, 1e-5);
+        }
+    }
+}
+
 #[test]
 fn samples_measure_coverage_and_adaptive_ones_go_only_to_edges() {
     let bvh = Bvh::build(&[Geometry::spheres(&ball(1.0))]).unwrap();
