@@ -47,8 +47,14 @@ impl Transform {
     /// The origin and direction of rays in the instance's own space, where `t` means the same.
     #[inline(always)]
     pub(crate) fn carry_in<R: Real>(&self, origin: V3<R>, direction: V3<R>) -> (V3<R>, V3<R>) {
-        let origin = (origin - self.translation).transform_vector(&self.to_object);
-        (origin, direction.transform_vector(&self.to_object))
+        (self.undo(origin - self.translation), self.undo(direction))
+    }
+
+    /// With no fused multiply-add, so that one ray and lanes of them round alike on every processor.
+    #[inline(always)]
+    fn undo<R: Real>(&self, vector: V3<R>) -> V3<R> {
+        let Mat3 { x_axis, y_axis, z_axis } = self.to_object;
+        V3::splat(x_axis) * vector.x + V3::splat(y_axis) * vector.y + V3::splat(z_axis) * vector.z
     }
 
     #[inline(always)]
