@@ -32,7 +32,7 @@ pub(crate) struct Render {
     #[arg(long, value_name = "WxH", value_parser = values::size)]
     size: Option<[u32; 2]>,
 
-    /// Samples in each pixel: 1 or 4 for raster, up to 1024 for trace
+    /// Samples in each pixel: 1, 2, 4 or 8 for raster, up to 1024 for trace
     #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u32).range(1..=1024))]
     samples: u32,
 

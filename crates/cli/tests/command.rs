@@ -148,7 +148,7 @@ fn bad_input_is_one_line_and_status_1_and_costs_no_earlier_output() {
         ("render cut.glb -o out.png", "cut.glb: its header gives its length as 255 bytes"),
         ("render a.obj -o out.png --depth nowhere/d.npy", "nowhere/d.npy: cannot write there"),
         ("render a.obj -o out.png --depth ./a.obj", "it would replace an input"),
-        ("render a.obj -o out.png --samples 3", "takes 1 or 4 samples"),
+        ("render a.obj -o out.png --samples 3", "takes 1, 2, 4 or 8 samples"),
         ("render a.obj -o out.png --eye 1,1,1 --target 1,1,1", "the eye and the target"),
         ("cast a.obj --rays bad.obj -o out.png", "bad.obj: not a NumPy array"),
     ] {

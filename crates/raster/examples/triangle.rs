@@ -11,6 +11,7 @@ struct Gradient {
 
 impl Shader for Gradient {
     type Varyings<L: Lanes> = [L; 1];
+    type Outputs<L: Lanes> = V4<L>;
 
     fn vertex_count(&self) -> usize {
         self.positions.len()

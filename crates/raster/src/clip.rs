@@ -81,15 +81,16 @@ fn fan(screen: &Screen, triangle: [[f32; 4]; 3]) -> ([[[f32; 4]; LANES]; 3], usi
     (pieces, count)
 }
 
-/// Clips and projects the triangle with the position rows `corners`. Gives its pieces, and the
-/// lanes that hold one.
+/// Clips and projects the triangle in one lane. Gives its pieces, and the lanes that hold one.
 #[inline(always)]
 pub(crate) fn clip<L: Lanes>(
     screen: &Screen,
-    rows: &[[f32; 4]],
-    corners: [u32; 3],
+    triangles: &Corners<L>,
+    lane: usize,
 ) -> (Triangles<L>, L::Mask) {
-    let ([a, b, c], count) = fan(screen, corners.map(|row| rows[row as usize]));
+    let [a, b, c] = triangles;
+    let triangle = [L::to_rows(*a)[lane], L::to_rows(*b)[lane], L::to_rows(*c)[lane]];
+    let ([a, b, c], count) = fan(screen, triangle);
     let corners: Corners<L> = [L::load_rows(&a), L::load_rows(&b), L::load_rows(&c)];
     let pieces = screen.project(&corners);
     // Snapping can turn a sliver over. The winding is that of the whole polygon.

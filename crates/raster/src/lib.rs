@@ -1,5 +1,6 @@
-//! A software rasterizer with a GPU's rules: programmable shaders, clipping, culling, exact
-//! coverage, a z-buffer, perspective-correct varyings with derivatives, and multisampling.
+//! A software rasterizer with a GPU's rules: programmable shaders, triangles, lines and points,
+//! instancing, clipping, depth and stencil tests, blending, several targets at once, and
+//! multisampling.
 //!
 //! ```
 //! use raster::gmath::{Vec3, simd::*};
@@ -9,19 +10,20 @@
 //!
 //! impl Shader for Red {
 //!     type Varyings<L: Lanes> = ();
+//!     type Outputs<L: Lanes> = V4<L>;
 //!
-//!     fn vertex_count(&self) -> usize {
-//!         self.0.len()
-//!     }
+//!     inlined! {
+//!         fn vertex_count(&self) -> usize {
+//!             self.0.len()
+//!         }
 //!
-//!     #[inline(always)]
-//!     fn vertex<L: Lanes>(&self, vertices: Vertices<L>) -> (V4<L>, ()) {
-//!         (vertices.load(&self.0).extend(1.0), ())
-//!     }
+//!         fn vertex<L: Lanes>(&self, vertices: Vertices<L>) -> (V4<L>, ()) {
+//!             (vertices.load(&self.0).extend(1.0), ())
+//!         }
 //!
-//!     #[inline(always)]
-//!     fn fragment<L: Lanes>(&self, _: Fragments<L, ()>) -> V4<L> {
-//!         V4::splat([1.0, 0.0, 0.0, 1.0].into())
+//!         fn fragment<L: Lanes>(&self, _: Fragments<L, ()>) -> V4<L> {
+//!             V4::splat([1.0, 0.0, 0.0, 1.0].into())
+//!         }
 //!     }
 //! }
 //!
@@ -33,13 +35,18 @@
 //! # Ok::<(), raster::Error>(())
 //! ```
 //!
+//! [`Closures`] is an easier way in, [`Draw`] has the fixed-function settings, and [`Target`] the
+//! buffers. The `image` feature adds `Target::image`.
+//!
 //! # Rules
 //!
 //! - Clip space is `-w..=w` in x and y, with y up, and `0..=w` in z. Depth is reversed, as
 //!   [`gmath::Camera`] makes it: greater is nearer, and of equal depths the first drawn stays.
 //! - Corners snap to 1/256 of a pixel. A sample on an edge belongs to the triangle whose top or
 //!   left edge that is, so triangles that share an edge neither overlap nor leave a gap.
-//! - Triangles with a corner that is not finite are not drawn.
+//! - Primitives with a corner that is not finite are not drawn.
+//! - The result is that of drawing each primitive in turn. Opaque draws are shaded only where they
+//!   end up visible, which gives the same bytes.
 //! - The picture is the same for any number of threads. Work runs on the current rayon pool.
 //!
 //! Shaders are compiled in your crate, and unoptimised lane code is very slow: give debug builds
@@ -47,24 +54,45 @@
 
 #![forbid(unsafe_code)]
 
+mod assembly;
 mod binning;
+mod blend;
+mod canvas;
 mod clip;
+mod closures;
 mod coverage;
+mod deferred;
 mod draw;
+mod edges;
 mod error;
 mod fragment;
+mod outputs;
+mod plan;
+mod pyramid;
+mod quad;
 mod rasterizer;
 mod setup;
 mod shader;
+mod state;
+mod stream;
+mod strip;
 mod target;
 mod tile;
+mod topology;
 mod varyings;
 mod vertex;
+mod vertices;
 
-pub use draw::{Cull, Draw};
+pub use blend::{Blend, Equation, Factor};
+pub use closures::{Closures, Color, Fragment, Plain};
+pub use draw::Draw;
 pub use error::Error;
 pub use gmath::{self, Samples};
+pub use outputs::{Discarding, MAX_OUTPUTS, Outputs};
 pub use rasterizer::Rasterizer;
-pub use shader::{Attribute, Fragments, Shader, Vertices};
+pub use shader::{Fragments, Shader};
+pub use state::{Compare, Cull, Rect, Stencil, StencilOp};
 pub use target::{MAX_SIDE, Target};
-pub use varyings::{Interpolator, Varyings, VaryingsWriter};
+pub use topology::Topology;
+pub use varyings::{Flat, Id, Interpolator, Linear, Varyings, VaryingsWriter};
+pub use vertices::{Attribute, Vertices};

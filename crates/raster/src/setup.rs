@@ -1,12 +1,14 @@
 //! From clip space to the sub-pixel grid, sixteen triangles at a time.
 
-use crate::{Cull, Samples};
+use crate::state::State;
+use crate::target::Description;
+use crate::{Cull, MAX_SIDE, Rect, Samples};
 use gmath::simd::{IntLanes, Lanes, Mask, V4};
 
 pub(crate) const SUBPIXEL_BITS: u32 = 8;
 pub(crate) const SUBPIXELS: i32 = 1 << SUBPIXEL_BITS;
 
-/// How far from the picture's centre a corner may lie, in pixels. It keeps differences of
+/// How far from the viewport's centre a corner may lie, in pixels. It keeps differences of
 /// coordinates below 2²³ sub-pixels, which the integer arithmetic of `coverage` relies on.
 const GUARD_BAND: f32 = 16_000.0;
 
@@ -16,11 +18,17 @@ pub(crate) const MIN_W: f32 = 1e-30;
 /// The clip-space corners of one triangle a lane.
 pub(crate) type Corners<L> = [[L; 4]; 3];
 
-/// The grid that a frame is drawn on. Its coordinates are sub-pixels from the centre of the top
-/// left pixel, with y down.
+/// The grid that a draw is drawn on. Its coordinates are sub-pixels from the centre of the target's
+/// top left pixel, with y down.
 #[derive(Clone, Copy)]
 pub(crate) struct Screen {
+    /// Of the viewport, in pixels.
+    pub(crate) corner: [i32; 2],
     pub(crate) size: [u32; 2],
+    /// For each axis, the first and the last pixel that may be drawn.
+    pub(crate) window: [[i32; 2]; 2],
+    /// Whether the window is less than the target.
+    pub(crate) is_cropped: bool,
     pub(crate) samples: Samples,
     /// The guard band in normalised device coordinates.
     pub(crate) guard: [f32; 2],
@@ -29,14 +37,38 @@ pub(crate) struct Screen {
 }
 
 impl Screen {
-    pub(crate) fn new(size: [u32; 2], samples: Samples) -> Self {
+    /// `None` if the viewport is out of range.
+    pub(crate) fn new(state: &State, target: &Description) -> Option<Self> {
+        let (whole, samples) =
+            (Rect { x: 0, y: 0, width: target.size[0], height: target.size[1] }, target.samples);
+        let viewport = state.viewport.unwrap_or(whole);
+        let (corner, size) = ([viewport.x, viewport.y], [viewport.width, viewport.height]);
+        if (0..2).any(|axis| {
+            !(1..=MAX_SIDE).contains(&size[axis]) || corner[axis].unsigned_abs() > MAX_SIDE
+        }) {
+            return None;
+        }
+        let window = [0, 1].map(|axis| {
+            let spans = [whole, viewport, state.scissor.unwrap_or(whole)]
+                .map(|it| [(it.x, it.width), (it.y, it.height)][axis]);
+            let narrow = |[first, last]: [i32; 2], (start, length): (i32, u32)| {
+                [
+                    first.max(start),
+                    last.min(start.saturating_add_unsigned(length).saturating_sub(1)),
+                ]
+            };
+            spans.into_iter().fold([0, i32::MAX], narrow)
+        });
         let offsets = samples.positions().iter().flat_map(|&position| sample_offset(position));
-        Self {
+        Some(Self {
+            corner,
             size,
+            window,
+            is_cropped: window != target.size.map(|side| [0, side as i32 - 1]),
             samples,
             guard: size.map(|side| 2.0 * GUARD_BAND / side as f32),
             sample_reach: offsets.map(i32::abs).max().unwrap_or(0),
-        }
+        })
     }
 
     /// The triangles that can be projected as they are.
@@ -61,8 +93,8 @@ impl Screen {
         for corner in 0..3 {
             let [x, y, z, w] = corners[corner];
             let inverse_w = w.recip();
-            points[0][corner] = snap(x * inverse_w, self.size[0]);
-            points[1][corner] = snap(-y * inverse_w, self.size[1]);
+            points[0][corner] = snap(x * inverse_w, self.corner[0], self.size[0]);
+            points[1][corner] = snap(-y * inverse_w, self.corner[1], self.size[1]);
             depths[corner] = z * inverse_w;
         }
         Triangles { points, depths, area: twice_area::<L>(points) }
@@ -77,7 +109,7 @@ impl Screen {
             let [a, b, c] = of.points[axis];
             let first = (a.min(b).min(c) + (SUBPIXELS - 1 - self.sample_reach)) >> SUBPIXEL_BITS;
             let last = (a.max(b).max(c) + self.sample_reach) >> SUBPIXEL_BITS;
-            bounds[axis] = [first.max(0), last.min(self.size[axis] as i32 - 1)];
+            bounds[axis] = [first.max(self.window[axis][0]), last.min(self.window[axis][1])];
         }
         let [[left, right], [top, bottom]] = bounds;
         (bounds, !(right.less(left) | bottom.less(top)))
@@ -128,12 +160,12 @@ impl<L: Lanes> Triangles<L> {
 }
 
 #[inline(always)]
-fn snap<L: Lanes>(normalised: L, side: u32) -> L::Int {
+fn snap<L: Lanes>(normalised: L, corner: i32, side: u32) -> L::Int {
     // Adding this leaves the nearest integer in the low bits of the float.
     const ROUNDER: f32 = (3 << 22) as f32;
     let half_side = side as i32 * (SUBPIXELS / 2);
     let rounded = normalised.mul_add(half_side as f32, ROUNDER).to_bits();
-    rounded + (half_side - SUBPIXELS / 2 - ROUNDER.to_bits() as i32)
+    rounded + (corner * SUBPIXELS + half_side - SUBPIXELS / 2 - ROUNDER.to_bits() as i32)
 }
 
 #[inline(always)]

@@ -1,220 +1,204 @@
-//! The caller's buffers, and how they are cut up among tiles and written.
+//! The caller's buffers.
 
-use crate::coverage::BlockSamples;
-use crate::tile::{BLOCK, BLOCKS, BLOCKS_ACROSS, TILE, TileColors};
-use crate::{Error, Samples};
-use bytemuck::{cast_slice, cast_slice_mut};
+use crate::{Error, MAX_OUTPUTS, Samples};
+use bytemuck::{Pod, cast_slice_mut};
 use gmath::Vec4;
 use gmath::color::Encoding;
-use gmath::simd::{IntLanes, Kernel, LANES, Lanes, V4};
 
 /// The greatest width or height of a [`Target`].
 pub const MAX_SIDE: u32 = 16_384;
 
-/// The buffers that a frame is drawn into, row by row from the top. All of each is overwritten.
+/// A target's buffers are its outputs, then depth, then stencil.
+pub(crate) const DEPTH: usize = MAX_OUTPUTS;
+pub(crate) const STENCIL: usize = MAX_OUTPUTS + 1;
+pub(crate) const BUFFERS: usize = MAX_OUTPUTS + 2;
+
+/// The buffers that a frame is drawn into, each with one element a pixel, row by row from the top.
 ///
-/// Colour and depth are both optional. The depth test runs either way.
+/// All are optional; the depth and stencil tests run without theirs. Each call that adds a colour
+/// or an id buffer takes the shaders' next [output](crate::Outputs), up to [`MAX_OUTPUTS`].
 pub struct Target<'a> {
-    pub(crate) size: [u32; 2],
-    pub(crate) samples: Samples,
-    pub(crate) background: Vec4,
-    color: Option<(Format, &'a mut [u8])>,
-    depth: Option<&'a mut [f32]>,
+    pub(crate) description: Description,
+    pub(crate) buffers: [Option<&'a mut [u8]>; BUFFERS],
 }
 
 #[derive(Clone, Copy)]
-enum Format {
+pub(crate) struct Description {
+    pub(crate) size: [u32; 2],
+    pub(crate) samples: Samples,
+    /// How many colour and id buffers there are, and a bit for each that is for ids.
+    pub(crate) outputs: usize,
+    pub(crate) ids: u32,
+    pub(crate) formats: [Format; BUFFERS],
+    pub(crate) backgrounds: [Vec4; MAX_OUTPUTS],
+    pub(crate) clear_depth: f32,
+    pub(crate) keeps_contents: bool,
+    pub(crate) uses_stencil: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Format {
     Bytes(Encoding),
     Floats,
+    Ids,
+    Depth,
+    Stencil,
 }
 
 impl Format {
-    fn pixel_size(self) -> usize {
+    pub(crate) fn pixel_size(self) -> usize {
         match self {
-            Self::Bytes(_) => size_of::<[u8; 4]>(),
-            Self::Floats => size_of::<[f32; 4]>(),
+            Self::Stencil => 1,
+            Self::Bytes(_) | Self::Ids | Self::Depth => 4,
+            Self::Floats => 16,
         }
     }
 }
 
 impl<'a> Target<'a> {
-    /// A target with no buffers yet, one sample a pixel and a transparent black background.
+    /// What an id buffer holds where nothing was drawn.
+    pub const NO_ID: u32 = u32::MAX;
+
+    /// A target with no buffers yet, and one sample a pixel. A frame starts from transparent black,
+    /// depth 0 and stencil 0.
     pub fn new(width: u32, height: u32) -> Self {
-        let (samples, background) = (Samples::One, Vec4::ZERO);
-        Self { size: [width, height], samples, background, color: None, depth: None }
+        let mut formats = [Format::Depth; BUFFERS];
+        formats[STENCIL] = Format::Stencil;
+        let description = Description {
+            size: [width, height],
+            samples: Samples::One,
+            outputs: 0,
+            ids: 0,
+            formats,
+            backgrounds: [Vec4::ZERO; MAX_OUTPUTS],
+            clear_depth: 0.0,
+            keeps_contents: false,
+            uses_stencil: false,
+        };
+        Self { description, buffers: Default::default() }
     }
 
-    /// Writes colour as bytes with the sRGB curve, ready to show or save.
+    /// A target that draws into an image of the `image` crate, as [`srgba8`](Self::srgba8) does.
+    ///
+    /// ```
+    /// let mut image = image::RgbaImage::new(4, 3);
+    /// let target = raster::Target::image(&mut image).background([0.0, 0.5, 1.0, 1.0].into());
+    /// raster::Rasterizer::new().render(target, &[])?;
+    /// assert_eq!(image[(3, 2)].0, [0, 188, 255, 255]);
+    /// # Ok::<(), raster::Error>(())
+    /// ```
+    #[cfg(feature = "image")]
+    pub fn image(image: &'a mut image::RgbaImage) -> Self {
+        let (width, height) = image.dimensions();
+        Self::new(width, height)
+            .srgba8(&mut image.as_chunks_mut().0[..width as usize * height as usize])
+    }
+
+    fn output<T: Pod>(mut self, format: Format, pixels: &'a mut [T]) -> Self {
+        let Description { outputs, ids, formats, backgrounds, .. } = &mut self.description;
+        if *outputs < MAX_OUTPUTS {
+            (formats[*outputs], self.buffers[*outputs]) = (format, Some(cast_slice_mut(pixels)));
+            if format == Format::Ids {
+                (*ids, backgrounds[*outputs]) =
+                    (*ids | 1 << *outputs, Vec4::splat(f32::from_bits(Self::NO_ID)));
+            }
+        }
+        *outputs += 1;
+        self
+    }
+
+    /// Adds a colour buffer of bytes with the sRGB curve, ready to show or save.
     #[must_use]
     pub fn srgba8(self, pixels: &'a mut [[u8; 4]]) -> Self {
-        Self { color: Some((Format::Bytes(Encoding::Srgb), pixels.as_flattened_mut())), ..self }
+        self.output(Format::Bytes(Encoding::Srgb), pixels)
     }
 
-    /// Writes colour as bytes in proportion to the shader's output.
+    /// Adds a colour buffer of bytes in proportion to the shader's output.
     #[must_use]
     pub fn rgba8(self, pixels: &'a mut [[u8; 4]]) -> Self {
-        Self { color: Some((Format::Bytes(Encoding::Linear), pixels.as_flattened_mut())), ..self }
+        self.output(Format::Bytes(Encoding::Linear), pixels)
     }
 
-    /// Writes colour as floats, not clamped.
+    /// Adds a colour buffer of floats, which are not clamped.
     #[must_use]
     pub fn rgba32f(self, pixels: &'a mut [[f32; 4]]) -> Self {
-        Self { color: Some((Format::Floats, cast_slice_mut(pixels))), ..self }
+        self.output(Format::Floats, pixels)
     }
 
-    /// Writes the depth of each pixel's first sample: z/w, or 0 where nothing was drawn.
+    /// Adds a buffer for an [`Id`](crate::Id) output. It gets that of each pixel's first sample,
+    /// never a blend, or [`NO_ID`](Self::NO_ID).
+    #[must_use]
+    pub fn ids(self, ids: &'a mut [u32]) -> Self {
+        self.output(Format::Ids, ids)
+    }
+
+    /// Writes the depth of each pixel's first sample, as z/w.
     /// [`Camera::distance_of_depth`](gmath::Camera::distance_of_depth) turns it into a distance.
     #[must_use]
-    pub fn depth(self, depth: &'a mut [f32]) -> Self {
-        Self { depth: Some(depth), ..self }
+    pub fn depth(mut self, depth: &'a mut [f32]) -> Self {
+        self.buffers[DEPTH] = Some(cast_slice_mut(depth));
+        self
     }
 
-    /// Tests coverage and depth at several points of each pixel, and averages their colours in
-    /// linear light. A triangle is still shaded once a pixel.
+    /// Writes the stencil value of each pixel's first sample.
     #[must_use]
-    pub fn samples(self, samples: Samples) -> Self {
-        Self { samples, ..self }
+    pub fn stencil(mut self, stencil: &'a mut [u8]) -> Self {
+        (self.buffers[STENCIL], self.description.uses_stencil) = (Some(stencil), true);
+        self
     }
 
-    /// Sets the linear RGBA of the samples that no triangle covers.
+    /// Tests coverage, stencil and depth at several points of each pixel, and averages their colours
+    /// in linear light. A primitive is still shaded once a pixel.
     #[must_use]
-    pub fn background(self, background: Vec4) -> Self {
-        Self { background, ..self }
+    pub fn samples(mut self, samples: Samples) -> Self {
+        self.description.samples = samples;
+        self
     }
 
-    pub(crate) fn has_color(&self) -> bool {
-        self.color.is_some()
+    /// Sets the linear RGBA that the first output starts from, if that is a colour.
+    #[must_use]
+    pub fn background(mut self, background: Vec4) -> Self {
+        if self.description.ids & 1 == 0 {
+            self.description.backgrounds[0] = background;
+        }
+        self
+    }
+
+    /// Sets the depth that a frame starts from: 1 for depths that grow with distance.
+    #[must_use]
+    pub fn clear_depth(mut self, depth: f32) -> Self {
+        self.description.clear_depth = depth;
+        self
+    }
+
+    /// Draws over what the buffers hold, where a frame would otherwise replace all of it.
+    #[must_use]
+    pub fn keep_contents(mut self) -> Self {
+        self.description.keeps_contents = true;
+        self
     }
 
     pub(crate) fn validate(&self) -> Result<(), Error> {
-        let [width, height] = self.size;
-        if self.size.iter().any(|side| !(1..=MAX_SIDE).contains(side)) {
+        let Description { size: [width, height], outputs, formats, .. } = self.description;
+        if [width, height].iter().any(|side| !(1..=MAX_SIDE).contains(side)) {
             return Err(Error::TargetSize { width, height });
         }
+        if outputs > MAX_OUTPUTS {
+            return Err(Error::TooManyBuffers);
+        }
         let expected = width as usize * height as usize;
-        let color = self.color.as_ref().map(|(format, bytes)| bytes.len() / format.pixel_size());
-        for (buffer, length) in
-            [("colour", color), ("depth", self.depth.as_ref().map(|it| it.len()))]
-        {
-            if let Some(actual) = length.filter(|&actual| actual != expected) {
+        for (bytes, format) in self.buffers.iter().zip(formats) {
+            let actual = bytes.as_ref().map_or(expected, |bytes| bytes.len() / format.pixel_size());
+            if actual != expected {
+                let buffer = match format {
+                    Format::Bytes(_) | Format::Floats => "colour",
+                    Format::Ids => "id",
+                    Format::Depth => "depth",
+                    Format::Stencil => "stencil",
+                };
                 return Err(Error::BufferLength { buffer, expected, actual });
             }
         }
         Ok(())
-    }
-
-    /// The target as bands one tile high, from the top.
-    pub(crate) fn into_bands(self) -> impl Iterator<Item = Region<'a>> + Send {
-        let [width, height] = self.size.map(|side| side as usize);
-        let (format, color) =
-            self.color.map_or((None, &mut [][..]), |(it, bytes)| (Some(it), bytes));
-        let mut colors = color.chunks_mut(width * format.map_or(1, Format::pixel_size));
-        let mut depths = self.depth.unwrap_or_default().chunks_mut(width);
-        let mut blank = [0; TILE * size_of::<[f32; 4]>()];
-        if let Some(format) = format {
-            let source = &[self.background.to_array(); TILE];
-            Encode { format, source, rows: &mut [&mut blank[..TILE * format.pixel_size()]] }
-                .dispatch();
-        }
-        let blank = blank[..size_of::<[f32; 4]>()].try_into().unwrap_or_default();
-        (0..height).step_by(TILE).map(move |top| Region {
-            origin: [0, top],
-            width,
-            format,
-            blank,
-            color: std::array::from_fn(|_| colors.next().unwrap_or_default()),
-            depth: std::array::from_fn(|_| depths.next().unwrap_or_default()),
-        })
-    }
-}
-
-/// Some tiles of a target, side by side. Rows that do not exist are empty.
-pub(crate) struct Region<'a> {
-    pub(crate) origin: [usize; 2],
-    width: usize,
-    format: Option<Format>,
-    /// The encoded background, repeated to fill the array.
-    blank: [u8; 16],
-    color: [&'a mut [u8]; TILE],
-    depth: [&'a mut [f32]; TILE],
-}
-
-impl<'a> Region<'a> {
-    /// The region in pieces of `tiles` tiles, from the left.
-    pub(crate) fn into_pieces(mut self, tiles: usize) -> impl Iterator<Item = Self> + Send {
-        fn take<'a, T>(rows: &mut [&'a mut [T]; TILE], len: usize) -> [&'a mut [T]; TILE] {
-            std::array::from_fn(|row| rows[row].split_off_mut(..len).unwrap_or_default())
-        }
-        std::iter::from_fn(move || {
-            let width = Some(self.width.min(tiles * TILE)).filter(|&width| width > 0)?;
-            let color = take(&mut self.color, width * self.format.map_or(0, Format::pixel_size));
-            let piece = Self { width, color, depth: take(&mut self.depth, width), ..self };
-            self.origin[0] += width;
-            self.width -= width;
-            Some(piece)
-        })
-    }
-
-    pub(crate) fn has_color(&self) -> bool {
-        self.format.is_some()
-    }
-
-    pub(crate) fn clear(&mut self) {
-        self.depth.iter_mut().for_each(|row| row.fill(0.0));
-        for row in &mut self.color {
-            let (whole, rest) = row.as_chunks_mut();
-            whole.fill(self.blank);
-            if !rest.is_empty() {
-                rest.copy_from_slice(&self.blank[..rest.len()]);
-            }
-        }
-    }
-
-    pub(crate) fn write_depth<const S: usize>(&mut self, blocks: &[[BlockSamples; S]; BLOCKS]) {
-        for (y, row) in self.depth.iter_mut().enumerate() {
-            let blocks = &blocks.as_chunks::<BLOCKS_ACROSS>().0[y / BLOCK];
-            let source = |column: usize| blocks[column][0].depth.as_chunks::<BLOCK>().0[y % BLOCK];
-            let (whole, rest) = row.as_chunks_mut();
-            whole.iter_mut().zip(0..BLOCKS_ACROSS).for_each(|(out, column)| *out = source(column));
-            if !rest.is_empty() {
-                rest.copy_from_slice(&source(whole.len())[..rest.len()]);
-            }
-        }
-    }
-
-    pub(crate) fn write_color(&mut self, source: &TileColors) {
-        if let Some(format) = self.format {
-            Encode { format, source, rows: &mut self.color }.dispatch();
-        }
-    }
-}
-
-/// Writes rows of [`TILE`] linear colours in a target's format, as far as each row reaches.
-struct Encode<'a, 'b> {
-    format: Format,
-    source: &'a [[f32; 4]],
-    rows: &'a mut [&'b mut [u8]],
-}
-
-impl Kernel for Encode<'_, '_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<L: Lanes>(self) {
-        for (row, source) in self.rows.iter_mut().zip(self.source.as_chunks::<TILE>().0) {
-            let Format::Bytes(encoding) = self.format else {
-                let len = row.len();
-                row.copy_from_slice(&cast_slice(source)[..len]);
-                continue;
-            };
-            for (out, colors) in row.chunks_mut(4 * LANES).zip(source.as_chunks().0) {
-                let words = encoding.pack(V4::from_array(L::load_rows(colors))).to_unsigned();
-                let bytes: [u8; 4 * LANES] = bytemuck::cast(words);
-                match out.first_chunk_mut() {
-                    Some(whole) => *whole = bytes,
-                    None => out.copy_from_slice(&bytes[..out.len()]),
-                }
-            }
-        }
     }
 }

@@ -1,13 +1,17 @@
 //! One tile from start to finish: coverage, shading and the write to the target.
 
-use crate::binning::{Bins, Entry};
-use crate::coverage::{BlockSamples, Cover};
-use crate::fragment::{FragmentBatch, Run, ShadeTile, find_runs};
-use crate::setup::Screen;
-use crate::target::Region;
-use crate::{Draw, Samples};
-use gmath::Vec4;
-use gmath::simd::{Aligned, IntLanes, Kernel};
+use crate::Draw;
+use crate::assembly::Entry;
+use crate::binning::Bins;
+use crate::canvas::Canvas;
+use crate::coverage::Cover;
+use crate::deferred::{Claim, ShadeOwners, most_claims};
+use crate::edges::Edges;
+use crate::plan::{Plan, Shading};
+use crate::stream::{Painter, Stream};
+use crate::target::Description;
+use gmath::simd::{IntLanes, Kernel, LANES};
+use std::ops::Range;
 
 pub(crate) const TILE_BITS: u32 = 6;
 /// The side of a tile in pixels: small enough for its buffers to stay in a core's own caches.
@@ -16,9 +20,7 @@ pub(crate) const TILE: usize = 1 << TILE_BITS;
 pub(crate) const BLOCK: usize = 4;
 pub(crate) const BLOCKS_ACROSS: usize = TILE / BLOCK;
 pub(crate) const BLOCKS: usize = BLOCKS_ACROSS * BLOCKS_ACROSS;
-
-/// Linear RGBA, row by row, with the samples already averaged.
-pub(crate) type TileColors = [[f32; 4]; TILE * TILE];
+pub(crate) const MOST_SAMPLES: usize = 8;
 
 /// The x and y of each lane within a block.
 #[inline(always)]
@@ -26,62 +28,133 @@ pub(crate) fn block_pixels<I: IntLanes>() -> [I; 2] {
     [I::lane_numbers() & (BLOCK as i32 - 1), I::lane_numbers() >> BLOCK.ilog2()]
 }
 
-/// What all tiles of a frame share.
+/// What all tiles of a pass share.
 pub(crate) struct Frame<'a> {
-    pub(crate) screen: Screen,
+    pub(crate) target: &'a Description,
     pub(crate) draws: &'a [Draw<'a>],
+    pub(crate) plan: &'a Plan,
     pub(crate) rows: &'a [[f32; 4]],
     pub(crate) bins: &'a Bins,
-    pub(crate) background: Vec4,
+}
+
+impl<'a> Frame<'a> {
+    #[inline]
+    pub(crate) fn painter(&self, run: &Run, entries: &'a [Entry], origin: [i32; 2]) -> Painter<'a> {
+        let Self { target, draws, plan, rows, .. } = *self;
+        Painter {
+            draw: &draws[run.draw],
+            stage: &plan.stages[run.stage],
+            target,
+            rows,
+            entries,
+            origin,
+        }
+    }
+}
+
+/// A draw's share of a tile's entries.
+pub(crate) struct Run {
+    draw: usize,
+    stage: usize,
+    pub(crate) entries: Range<usize>,
+    /// See [`Claim`].
+    pub(crate) last_claim: u32,
 }
 
 /// The buffers of one thread, used for tile after tile.
-#[derive(Default)]
 pub(crate) struct Workspace {
+    /// Each names its run, where those in bins name their placement.
     entries: Vec<Entry>,
     runs: Vec<Run>,
-    samples: Vec<BlockSamples>,
-    colors: Vec<Aligned<TileColors>>,
+    claims: Vec<Claim>,
+    edges: Box<Edges>,
+    stream: Box<Stream>,
+}
+
+impl Default for Workspace {
+    fn default() -> Self {
+        let (entries, runs, claims) = Default::default();
+        Self {
+            entries,
+            runs,
+            claims,
+            edges: bytemuck::zeroed_box(),
+            stream: bytemuck::zeroed_box(),
+        }
+    }
 }
 
 impl Workspace {
-    /// Draws the one tile that `region` is.
-    pub(crate) fn draw(&mut self, frame: &Frame, region: &mut Region) {
-        let [left, top] = region.origin;
-        let tile = top / TILE * (frame.screen.size[0] as usize).div_ceil(TILE) + left / TILE;
-        self.entries.clear();
-        frame.bins.of_tile(tile).for_each(|entries| self.entries.extend_from_slice(entries));
-        match frame.screen.samples {
-            _ if self.entries.is_empty() => region.clear(),
-            Samples::One => self.draw_samples::<1>(frame, region),
-            Samples::Four => self.draw_samples::<4>(frame, region),
-        }
+    /// How many entries and runs it has room for.
+    pub(crate) fn room(&self) -> [usize; 2] {
+        [self.entries.capacity(), self.runs.capacity()]
     }
 
-    fn draw_samples<const S: usize>(&mut self, frame: &Frame, region: &mut Region) {
-        let Frame { ref screen, draws, rows, background, .. } = *frame;
-        let origin = region.origin.map(|pixel| pixel as i32);
-        self.samples.resize(BLOCKS * S, BlockSamples::CLEAR);
-        let blocks = &mut self.samples.as_chunks_mut::<S>().0.as_chunks_mut().0[0];
-        Cover { screen, rows, entries: &self.entries, origin, blocks }.dispatch();
-        region.write_depth(blocks);
-        if region.has_color() {
-            self.colors.resize_with(1, || Aligned([[0.0; 4]; TILE * TILE]));
-            find_runs(&mut self.entries, &mut self.runs);
-            let (entries, colors) = (&self.entries, &mut self.colors[0]);
-            let (owners, places) = Default::default();
-            let batch = &mut FragmentBatch {
-                owners,
-                places,
-                screen,
-                rows,
-                entries,
-                origin,
-                background,
-                colors,
+    pub(crate) fn make_room(&mut self, [entries, runs]: [usize; 2], samples: usize) {
+        self.entries.reserve_exact(entries.saturating_sub(self.entries.len()));
+        self.runs.reserve_exact(runs.saturating_sub(self.runs.len()));
+        self.claims.reserve_exact(most_claims(samples).saturating_sub(self.claims.len()));
+    }
+
+    /// Collects a tile's triangles, and tells whether it has any.
+    pub(crate) fn collect(&mut self, frame: &Frame, tile: usize) -> bool {
+        self.entries.clear();
+        self.runs.clear();
+        frame.bins.of_tile(tile).for_each(|entries| self.entries.extend_from_slice(entries));
+        for run in self.entries.chunk_by_mut(|a, b| a[3] / 2 == b[3] / 2) {
+            let (placement, start) = (
+                &frame.plan.placements[run[0][3] as usize / 2],
+                self.runs.last().map_or(0, |it| it.entries.end),
+            );
+            run.iter_mut()
+                .for_each(|entry| entry[3] = (2 * self.runs.len() as u32) | (entry[3] & 1));
+            self.runs.push(Run {
+                draw: placement.draw,
+                stage: placement.stage,
+                entries: start..start + run.len(),
+                last_claim: 0,
+            });
+        }
+        let Some(&last) = self.entries.last() else { return false };
+        self.entries.extend([last; LANES]);
+        true
+    }
+
+    /// Draws the triangles that were collected, in the tile whose top left pixel is `origin`.
+    pub(crate) fn draw(&mut self, frame: &Frame, origin: [i32; 2], canvas: &mut Canvas) {
+        let Self { entries, runs, claims, edges, stream } = self;
+        // From this run on, some may own samples that have yet to be shaded.
+        let (mut unshaded, mut next) = (None, 0);
+        loop {
+            let painter = runs.get(next).map(|run| frame.painter(run, entries, origin));
+            let waits = painter
+                .is_some_and(|it| matches!(it.stage.shading, Shading::Never | Shading::Deferred));
+            if !waits && let Some(first_run) = unshaded.take() {
+                let painter = frame.painter(&runs[first_run], entries, origin);
+                ShadeOwners {
+                    frame,
+                    painter,
+                    runs: &mut runs[first_run..next],
+                    first_run,
+                    claims,
+                    canvas,
+                    stream,
+                }
+                .dispatch();
+            }
+            let Some(painter) = &painter else { return };
+            if painter.stage.shading == Shading::Deferred {
+                unshaded.get_or_insert(next);
+            }
+            let together = if waits {
+                runs[next..].iter().take_while(|it| it.stage == runs[next].stage).count()
+            } else {
+                1
             };
-            ShadeTile { draws, blocks, runs: &mut self.runs, batch }.dispatch();
-            region.write_color(&self.colors[0]);
+            let entries = runs[next].entries.start..runs[next + together - 1].entries.end;
+            Cover { painter, entries, edges, canvas, stream }.dispatch();
+            stream.flush(painter, canvas);
+            next += together;
         }
     }
 }

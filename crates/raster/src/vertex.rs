@@ -1,57 +1,37 @@
-//! The vertex stage, and the one buffer that holds every shaded vertex of a frame.
+//! The vertex stage, and the one buffer that holds every shaded vertex of a shipment.
 //!
 //! The buffer is rows of four floats. Sixteen vertices lie together: sixteen rows of clip-space
-//! positions, then sixteen rows for each four floats of varyings. A vertex is known by the number
-//! of its position's row.
+//! positions, for points sixteen of sizes, and then sixteen for each four floats of varyings. A
+//! vertex is known by the number of its position's row.
 
-use crate::{Draw, Error, Shader, VaryingsWriter, Vertices};
+use crate::plan::{Placement, Plan};
+use crate::state::Style;
+use crate::topology::divide;
+use crate::{Draw, Shader, VaryingsWriter, Vertices};
 use gmath::simd::{IntLanes, Kernel, LANES, Lanes, Mask};
 use rayon::prelude::*;
 
 /// One row for each of sixteen vertices.
 pub(crate) type RowBlock = [[f32; 4]; LANES];
 
-/// Rows and triangles are counted in `i32` lanes, with a bit to spare.
-const MAX_COUNT: usize = 1 << 30;
 const BLOCKS_PER_TASK: usize = 512;
-
-/// Where a draw lies in its frame.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Placement {
-    pub(crate) first_triangle: usize,
-    pub(crate) vertex_count: usize,
-    first_block: usize,
-    rows_per_vertex: usize,
-}
-
-impl Placement {
-    /// The rows of the positions of a draw's `vertices`.
-    #[inline(always)]
-    pub(crate) fn rows<I: IntLanes>(&self, vertices: I) -> I {
-        let group_start = (vertices & !(LANES as i32 - 1)) * self.rows_per_vertex as i32;
-        group_start + (vertices & (LANES as i32 - 1)) + (self.first_block * LANES) as i32
-    }
-}
 
 #[derive(Default)]
 pub(crate) struct VertexBuffer {
     floats: Vec<f32>,
-    /// One for each draw, and a last one that marks the end.
-    placements: Vec<Placement>,
 }
 
 impl VertexBuffer {
-    /// Runs the vertex stage of every draw. Varyings are kept only if fragments will be shaded.
-    pub(crate) fn fill(&mut self, draws: &[Draw], with_varyings: bool) -> Result<(), Error> {
-        let blocks = self.place(draws, with_varyings)?;
+    /// Runs the vertex stage of every placement.
+    pub(crate) fn fill(&mut self, draws: &[Draw], plan: &Plan) {
+        let (blocks, placements) = (plan.end().first_block, &plan.placements);
         let floats = (blocks + 1) * LANES * 4;
         if self.floats.len() < floats {
             self.floats = vec![0.0; floats];
         }
         let start = self.aligned_start();
         let buffer = &mut self.floats[start..].as_chunks_mut().0.as_chunks_mut().0[..blocks];
-        let placements = &self.placements;
-        let draw_at = |block| placements.partition_point(|it| it.first_block <= block) - 1;
+        let placement_at = |block| placements.partition_point(|it| it.first_block <= block) - 1;
 
         // Tasks are cut by size alone, so that one large draw and many small ones spread alike.
         let halve = |(first, blocks): (usize, _)| {
@@ -60,44 +40,24 @@ impl VertexBuffer {
                 return ((first, blocks), None);
             }
             let middle = first + blocks.len() / 2;
-            let owner = placements[draw_at(middle)];
+            let owner = placements[placement_at(middle)];
             let cut = middle - (middle - owner.first_block) % owner.rows_per_vertex;
             let (low, high) = blocks.split_at_mut(cut - first);
             ((first, low), Some((cut, high)))
         };
         rayon::iter::split((0, buffer), halve).for_each(|(mut block, mut rest)| {
-            for index in draw_at(block)..draws.len() {
-                let Placement { first_block, rows_per_vertex: rows, .. } = placements[index];
-                let count = (placements[index + 1].first_block - block).min(rest.len());
-                let first_vertex = (block - first_block) / rows * LANES;
-                let (own, others) = rest.split_at_mut(count);
-                draws[index].program.shade_vertices(first_vertex, rows, own);
-                (block, rest) = (block + count, others);
+            for [placement, next] in placements[placement_at(block)..].array_windows() {
+                let (draw, count) =
+                    (&draws[placement.draw], (next.first_block - block).min(rest.len()));
+                let first = (block - placement.first_block) / placement.rows_per_vertex * LANES;
+                let out = rest.split_off_mut(..count).unwrap_or_default();
+                draw.program.shade_vertices(VertexJob { draw, placement, first, out });
+                block += count;
                 if rest.is_empty() {
                     break;
                 }
             }
         });
-        Ok(())
-    }
-
-    /// Lays the draws out one after another, and gives the number of blocks that they take.
-    fn place(&mut self, draws: &[Draw], with_varyings: bool) -> Result<usize, Error> {
-        self.placements.clear();
-        let mut next = Placement::default();
-        for draw in draws {
-            next.vertex_count = draw.program.vertex_count();
-            next.rows_per_vertex = 1 + if with_varyings { draw.program.varying_rows() } else { 0 };
-            self.placements.push(next);
-            let blocks = next.vertex_count.div_ceil(LANES).saturating_mul(next.rows_per_vertex);
-            next.first_block = next.first_block.saturating_add(blocks);
-            next.first_triangle += draw.triangles.len();
-            if next.first_block >= MAX_COUNT / LANES || next.first_triangle >= MAX_COUNT {
-                return Err(Error::TooMuchGeometry);
-            }
-        }
-        self.placements.push(next);
-        Ok(next.first_block)
     }
 
     /// The first float that starts a cache line. A zeroed `Vec<f32>` costs nothing until each
@@ -109,29 +69,50 @@ impl VertexBuffer {
     pub(crate) fn rows(&self) -> &[[f32; 4]] {
         self.floats[self.aligned_start()..].as_chunks().0
     }
-
-    pub(crate) fn placements(&self) -> &[Placement] {
-        &self.placements
-    }
 }
 
-pub(crate) struct ShadeVertices<'a, S> {
+/// Vertices of a placement to shade into `out`, from the `first` on, counted across its instances.
+pub(crate) struct VertexJob<'a> {
+    draw: &'a Draw<'a>,
+    placement: &'a Placement,
+    first: usize,
+    out: &'a mut [RowBlock],
+}
+
+pub(crate) struct ShadeVertices<'a, 'b, S> {
     pub(crate) shader: &'a S,
-    pub(crate) first: usize,
-    pub(crate) rows: usize,
-    pub(crate) out: &'a mut [RowBlock],
+    pub(crate) job: VertexJob<'b>,
 }
 
-impl<S: Shader> Kernel for ShadeVertices<'_, S> {
+impl<S: Shader> Kernel for ShadeVertices<'_, '_, S> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        for (group, out) in self.out.chunks_exact_mut(self.rows).enumerate() {
-            let vertices = Vertices::<L>::starting_at(self.first + group * LANES);
+        let VertexJob { draw, placement, first, out } = self.job;
+        let (lanes, count) = (L::Int::lane_numbers(), draw.layout.vertex_count);
+        for (group, mut out) in out.chunks_exact_mut(placement.rows_per_vertex).enumerate() {
+            let first = first + group * LANES;
+            let (instance, index, first) = match placement.instances {
+                1 => (0.into(), lanes + first as i32, Some(first)),
+                _ => {
+                    let (instance, index) = divide::<L>(first, lanes, count);
+                    (instance, index, Some(first % count))
+                }
+            };
+            let first = first.filter(|first| first + LANES <= count);
+            let vertices = Vertices::<L> {
+                index,
+                instance: instance + placement.first_instance as i32,
+                first,
+            };
             let (position, varyings) = self.shader.vertex(vertices);
             out[0] = L::to_rows(position.to_array());
-            if self.rows > 1 {
+            if draw.state.style == Style::Points {
+                out = &mut out[1..];
+                out[0] = L::to_rows([self.shader.point_size(vertices); 4]);
+            }
+            if out.len() > 1 {
                 VaryingsWriter::store(varyings, &mut out[1..]);
             }
         }

@@ -15,7 +15,7 @@ pub enum Error {
     #[error("a picture is from 1 to {} pixels a side, not {}x{}", raster::MAX_SIDE, .0[0], .0[1])]
     Size([u32; 2]),
     /// The engine does not take this number of samples.
-    #[error("the rasterizer takes 1 or 4 samples and the ray tracer 1 to 1024, not {0}")]
+    #[error("the rasterizer takes 1, 2, 4 or 8 samples and the ray tracer 1 to 1024, not {0}")]
     Samples(u32),
     /// An image cannot be a texture.
     #[error(transparent)]

@@ -28,11 +28,8 @@ impl<'a> Rasterizing<'a> {
     }
 
     pub(crate) fn color(&mut self, frame: &Frame, pixels: &mut [[f32; 4]]) -> Result<(), Error> {
-        let samples = match frame.settings.samples {
-            1 => Samples::One,
-            4 => Samples::Four,
-            other => return Err(Error::Samples(other)),
-        };
+        let samples = Samples::with_count(frame.settings.samples)
+            .ok_or(Error::Samples(frame.settings.samples))?;
         let [width, height] = frame.settings.size;
         let target = Target::new(width, height)
             .rgba32f(pixels)
@@ -127,6 +124,7 @@ struct ObjectShader<'a> {
 impl Shader for ObjectShader<'_> {
     /// The position from the eye, the normal, the texture coordinates and the colour.
     type Varyings<L: Lanes> = (V3<L>, V3<L>, V2<L>, V4<L>);
+    type Outputs<L: Lanes> = V4<L>;
 
     fn vertex_count(&self) -> usize {
         self.mesh.positions.len()

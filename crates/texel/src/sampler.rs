@@ -46,6 +46,9 @@ pub struct Sampler {
     pub levels: Option<Filter>,
     /// Along u, then along v.
     pub wrap: [Wrap; 2],
+    /// The most lookups that are averaged along a stretched footprint, each from a finer level than
+    /// one lookup could use. 0 and 1 turn that off, and more than 16 counts as 16.
+    pub anisotropy: u8,
 }
 
 impl Sampler {
@@ -55,6 +58,7 @@ impl Sampler {
         minify: Filter::Nearest,
         levels: None,
         wrap: [Wrap::Repeat; 2],
+        anisotropy: 1,
     };
 
     /// Four texels of the nearest mip level.
@@ -66,7 +70,11 @@ impl Sampler {
         minify: Filter::Linear,
         levels: Some(Filter::Linear),
         wrap: [Wrap::Repeat; 2],
+        anisotropy: 1,
     };
+
+    /// Trilinear, and still sharp on a surface that is seen at a slant.
+    pub const ANISOTROPIC: Self = Self { anisotropy: 16, ..Self::TRILINEAR };
 
     /// Sets [`wrap`](Self::wrap) for both axes.
     #[must_use]

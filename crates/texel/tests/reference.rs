@@ -1,7 +1,7 @@
 //! Mip chains and lookups against plain f64 arithmetic.
 
 use fastrand::Rng;
-use texel::gmath::glam::DVec4;
+use texel::gmath::glam::{DVec2, DVec4};
 use texel::gmath::{Vec2, Vec4};
 use texel::{Channels, Error, Filter, Lookup, Sampler, Texture, Wrap};
 
@@ -93,9 +93,13 @@ fn transparent_texels_lend_no_colour_but_keep_their_own() {
 fn reference(texture: &Texture, channels: Channels, sampler: Sampler, lookup: Lookup) -> DVec4 {
     let full = Vec2::from(texture.level(0).unwrap().size().map(|side| side as f32)).as_dvec2();
     let stretch = |step: Vec2| (step.as_dvec2() * full).length();
-    let lambda = stretch(lookup.dx).max(stretch(lookup.dy)).log2();
-    let filter = if lambda <= 0.0 { sampler.magnify } else { sampler.minify };
-    let in_level = |level: f64| -> DVec4 {
+    let tall = stretch(lookup.dx) < stretch(lookup.dy);
+    let (long, short) = if tall { (lookup.dy, lookup.dx) } else { (lookup.dx, lookup.dy) };
+    let most = f64::from(sampler.anisotropy.clamp(1, 16));
+    let ratio = (stretch(long) / stretch(short).max(1.0)).clamp(1.0, most);
+    let (lambda, probes) = ((stretch(long) / ratio).log2(), ratio.ceil());
+    let filter = if stretch(long) <= 1.0 { sampler.magnify } else { sampler.minify };
+    let probe = |level: f64, uv: DVec2| -> DVec4 {
         let level = texture.level((level as usize).min(texture.level_count() - 1)).unwrap();
         let taps = |axis: usize| {
             let side = i64::from(level.size()[axis]);
@@ -104,13 +108,18 @@ fn reference(texture: &Texture, channels: Channels, sampler: Sampler, lookup: Lo
                 Wrap::Mirror => i.rem_euclid(2 * side).min(2 * side - 1 - i.rem_euclid(2 * side)),
                 Wrap::Clamp => i.clamp(0, side - 1),
             };
-            let at = f64::from(lookup.uv[axis]) * side as f64;
+            let at = uv[axis] * side as f64;
             let at = if filter == Filter::Nearest { at.floor() } else { at - 0.5 };
             let (first, fraction) = (at.floor() as i64, at - at.floor());
             [(wrap(first) as usize, 1.0 - fraction), (wrap(first + 1) as usize, fraction)]
         };
         let texel = |x: usize, y| decode(level.rows().nth(y).unwrap()[x], channels);
         taps(1).into_iter().flat_map(|(y, b)| taps(0).map(|(x, a)| texel(x, y) * a * b)).sum()
+    };
+    let in_level = |level: f64| {
+        let place = |i: u8| long.as_dvec2() * (f64::from(i) / (probes + 1.0) - 0.5);
+        let all = (1..=probes as u8).map(|i| probe(level, lookup.uv.as_dvec2() + place(i)));
+        all.sum::<DVec4>() / probes
     };
     let level = lambda.max(0.0);
     match sampler.levels {
@@ -134,6 +143,7 @@ fn every_sampler_follows_the_vulkan_formulas() {
             minify: FILTERS[rng.usize(..2)],
             levels: FILTERS.get(rng.usize(..3)).copied(),
             wrap: [WRAPS[rng.usize(..3)], WRAPS[rng.usize(..3)]],
+            anisotropy: [0, 1, 3, 16, 200][rng.usize(..5)],
         };
         let lookups = Vec::from_iter((0..rng.usize(1..70)).map(|_| {
             let reach = (rng.f32() * -9.0 + 2.0).exp2();
@@ -171,7 +181,10 @@ fn wild_derivatives_still_give_the_texture_s_colour() {
     let wild = [0.0, 1e-40, 1e30, f32::INFINITY, f32::NEG_INFINITY, f32::NAN];
     for (a, b) in wild.into_iter().flat_map(|a| wild.map(|b| (a, b))) {
         let lookup = Lookup { uv: Vec2::new(a, b), dx: Vec2::new(a, b), dy: Vec2::splat(b) };
-        assert_eq!(texture.sample(Sampler::TRILINEAR, lookup), Vec4::new(1.0, 0.0, 1.0, 1.0));
+        for sampler in [Sampler::TRILINEAR, Sampler::ANISOTROPIC] {
+            let color = texture.sample(sampler, lookup);
+            assert!(color.abs_diff_eq(Vec4::new(1.0, 0.0, 1.0, 1.0), 1e-6), "{lookup:?}: {color}");
+        }
     }
 }
 

@@ -2,9 +2,11 @@
 
 use anyhow::{Context as _, Result, ensure};
 use glow::HasContext;
-use gmath::{Mat4, Vec3};
+use gmath::glam::camera::rh::proj::opengl;
+use gmath::{Camera, Mat4, Samples, Vec3, Vec4};
 use std::ffi::{CStr, OsString, c_char, c_void};
 use std::ptr::null_mut;
+use texel::{Sampler, Texture};
 
 const INSTALL: &str = "llvmpipe is missing; set PEERS and run `micromamba create -y -p $PEERS/mesa -c conda-forge mesalib libegl-devel libgl-devel libgles-devel`";
 
@@ -26,17 +28,49 @@ pub fn environment(threads: usize) -> Vec<(&'static str, OsString)> {
     settings.into_iter().map(|(name, value)| (name, value.into())).chain(paths).collect()
 }
 
-/// One draw into a picture with a depth buffer, with back faces culled.
+/// A frame: draws of one mesh into a picture with a depth buffer, with back faces culled.
+#[derive(Clone)]
 pub struct Job<'a> {
-    pub size: [i32; 2],
+    pub size: [u32; 2],
     /// A position and one more vector, which shaders know as `world` and `extra`.
     pub vertices: &'a [[Vec3; 2]],
     pub triangles: &'a [[u32; 3]],
-    pub view_projection: Mat4,
-    pub fragment_shader: &'a str,
-    /// The square levels of a mip chain. With one, the texture and the picture are sRGB.
-    pub texture: &'a [Vec<[u8; 4]>],
+    /// The offset and the scale of each draw.
+    pub placements: &'a [Vec4],
+    pub camera: Camera,
+    pub surface: Surface<'a>,
+    pub samples: Samples,
+    pub blends: bool,
 }
+
+#[derive(Clone, Copy)]
+pub enum Surface<'a> {
+    /// There is no colour buffer.
+    DepthOnly,
+    Phong,
+    /// The picture is sRGB too.
+    Textured(&'a Texture, Sampler),
+}
+
+const VERTEX_SHADER: &str = "layout(location = 0) in vec3 position; layout(location = 1) in vec3 second;
+    uniform mat4 view_projection; layout(location = 8) uniform vec4 placement; out vec3 world, extra;
+    void main() {
+        world = position * placement.w + placement.xyz;
+        extra = second;
+        gl_Position = view_projection * vec4(world, 1.0);
+    }";
+const PHONG: &str = "in vec3 world, extra; uniform vec3 eye; out vec4 color;
+    void main() {
+        vec3 normal = normalize(extra), to_light = normalize(vec3(2.0, 3.0, 4.0) - world);
+        float shine = max(dot(normal, normalize(to_light + normalize(eye - world))), 0.0);
+        shine *= shine; shine *= shine; shine *= shine; shine *= shine; shine *= shine;
+        color = vec4(vec3(0.7, 0.45, 0.25) * (0.1 + max(dot(normal, to_light), 0.0)) + 0.4 * shine, 0.5);
+    }";
+const TEXTURED: &str = "in vec3 extra; uniform sampler2D image; out vec4 color;
+    void main() { color = texture(image, extra.xy); }";
+
+/// What a job draws into, and what that is resolved into.
+pub struct Buffers([glow::Framebuffer; 2]);
 
 pub struct Context(glow::Context);
 
@@ -95,47 +129,72 @@ impl Context {
     }
 
     /// Uploads a job, for [`draw`](Self::draw).
-    pub fn prepare(&self, job: &Job) -> Result<(), String> {
-        const VERTEX_SHADER: &str = "layout(location = 0) in vec3 position; layout(location = 1) in vec3 second;
-            uniform mat4 view_projection; out vec3 world, extra;
-            void main() { world = position; extra = second; gl_Position = view_projection * vec4(position, 1.0); }";
-        let (gl, [width, height]) = (&self.0, job.size);
-        let format = if job.texture.is_empty() { glow::RGBA8 } else { glow::SRGB8_ALPHA8 };
+    pub fn prepare(&self, job: &Job) -> Result<Buffers, String> {
+        let (gl, [width, height]) = (&self.0, job.size.map(|side| side as i32));
+        let (format, fragment_shader) = match job.surface {
+            Surface::DepthOnly => (None, "void main() {}"),
+            Surface::Phong => (Some(glow::RGBA8), PHONG),
+            Surface::Textured(..) => (Some(glow::SRGB8_ALPHA8), TEXTURED),
+        };
         // SAFETY: the context is current, and each buffer is as long as the call says.
         unsafe {
-            gl.bind_framebuffer(glow::FRAMEBUFFER, Some(gl.create_framebuffer()?));
-            for (place, format) in [
-                (glow::COLOR_ATTACHMENT0, format),
-                (glow::DEPTH_ATTACHMENT, glow::DEPTH_COMPONENT32F),
-            ] {
-                let texture = Some(gl.create_texture()?);
-                gl.bind_texture(glow::TEXTURE_2D, texture);
-                gl.tex_storage_2d(glow::TEXTURE_2D, 1, format, width, height);
-                gl.framebuffer_texture_2d(glow::FRAMEBUFFER, place, glow::TEXTURE_2D, texture, 0);
+            let buffers = [gl.create_framebuffer()?, gl.create_framebuffer()?];
+            let samples = if job.samples == Samples::One { 0 } else { job.samples.count() as i32 };
+            for (buffer, samples) in buffers.into_iter().zip([samples, 0]) {
+                gl.bind_framebuffer(glow::FRAMEBUFFER, Some(buffer));
+                let color = format.map(|format| (glow::COLOR_ATTACHMENT0, format));
+                for (place, format) in
+                    color.into_iter().chain([(glow::DEPTH_ATTACHMENT, glow::DEPTH_COMPONENT32F)])
+                {
+                    let storage = Some(gl.create_renderbuffer()?);
+                    gl.bind_renderbuffer(glow::RENDERBUFFER, storage);
+                    gl.renderbuffer_storage_multisample(
+                        glow::RENDERBUFFER,
+                        samples,
+                        format,
+                        width,
+                        height,
+                    );
+                    gl.framebuffer_renderbuffer(
+                        glow::FRAMEBUFFER,
+                        place,
+                        glow::RENDERBUFFER,
+                        storage,
+                    );
+                }
             }
-            gl.bind_texture(glow::TEXTURE_2D, Some(gl.create_texture()?));
-            for (level, pixels) in (0..).zip(job.texture) {
-                let (side, data) = (
-                    pixels.len().isqrt() as i32,
-                    glow::PixelUnpackData::Slice(Some(pixels.as_flattened())),
-                );
-                gl.tex_image_2d(
+            if let Surface::Textured(texture, sampler) = job.surface {
+                gl.bind_texture(glow::TEXTURE_2D, Some(gl.create_texture()?));
+                for (index, level) in
+                    (0..).map_while(|index| Some((index as i32, texture.level(index)?)))
+                {
+                    let ([width, height], pixels) =
+                        (level.size().map(|side| side as i32), level.pixels());
+                    let data = glow::PixelUnpackData::Slice(Some(pixels.as_flattened()));
+                    gl.tex_image_2d(
+                        glow::TEXTURE_2D,
+                        index,
+                        glow::SRGB8_ALPHA8 as i32,
+                        width,
+                        height,
+                        0,
+                        glow::RGBA,
+                        glow::UNSIGNED_BYTE,
+                        data,
+                    );
+                }
+                let filter = if sampler == Sampler::BILINEAR {
+                    glow::LINEAR_MIPMAP_NEAREST
+                } else {
+                    glow::LINEAR_MIPMAP_LINEAR
+                };
+                gl.tex_parameter_i32(glow::TEXTURE_2D, glow::TEXTURE_MIN_FILTER, filter as i32);
+                gl.tex_parameter_f32(
                     glow::TEXTURE_2D,
-                    level,
-                    format as i32,
-                    side,
-                    side,
-                    0,
-                    glow::RGBA,
-                    glow::UNSIGNED_BYTE,
-                    data,
+                    glow::TEXTURE_MAX_ANISOTROPY,
+                    sampler.anisotropy.into(),
                 );
             }
-            gl.tex_parameter_i32(
-                glow::TEXTURE_2D,
-                glow::TEXTURE_MIN_FILTER,
-                glow::LINEAR_MIPMAP_LINEAR as i32,
-            );
 
             gl.bind_vertex_array(Some(gl.create_vertex_array()?));
             for (kind, bytes) in [
@@ -158,7 +217,7 @@ impl Context {
             }
             let program = gl.create_program()?;
             for (stage, source) in
-                [(glow::VERTEX_SHADER, VERTEX_SHADER), (glow::FRAGMENT_SHADER, job.fragment_shader)]
+                [(glow::VERTEX_SHADER, VERTEX_SHADER), (glow::FRAGMENT_SHADER, fragment_shader)]
             {
                 let shader = gl.create_shader(stage)?;
                 gl.shader_source(shader, &format!("#version 450\n{source}"));
@@ -170,41 +229,97 @@ impl Context {
                 return Err(gl.get_program_info_log(program));
             }
             gl.use_program(Some(program));
+            // GL's first row is the bottom one. Drawing upside down gives it our fill rule and samples.
+            let camera = &job.camera;
+            let fov = 2.0 * camera.window.top.atan();
+            let projection =
+                opengl::perspective(fov, width as f32 / height as f32, camera.near, camera.far);
+            let to_clip = Mat4::from_scale(Vec3::new(1.0, -1.0, 1.0)) * projection * camera.view();
             gl.uniform_matrix_4_f32_slice(
                 gl.get_uniform_location(program, "view_projection").as_ref(),
                 false,
-                job.view_projection.as_ref(),
+                to_clip.as_ref(),
             );
+            gl.uniform_3_f32_slice(
+                gl.get_uniform_location(program, "eye").as_ref(),
+                camera.position.as_ref(),
+            );
+            gl.front_face(glow::CW);
             gl.viewport(0, 0, width, height);
-            [glow::DEPTH_TEST, glow::CULL_FACE, glow::FRAMEBUFFER_SRGB]
+            [glow::DEPTH_TEST, glow::CULL_FACE, glow::FRAMEBUFFER_SRGB, glow::BLEND]
                 .into_iter()
                 .for_each(|it| gl.enable(it));
-            gl.disable(glow::DITHER);
+            gl.blend_func(glow::SRC_ALPHA, glow::ONE_MINUS_SRC_ALPHA);
+            [glow::DITHER]
+                .into_iter()
+                .chain((!job.blends).then_some(glow::BLEND))
+                .for_each(|it| gl.disable(it));
+            Ok(Buffers(buffers))
         }
-        Ok(())
     }
 
-    pub fn draw(&self, job: &Job) {
+    pub fn draw(&self, job: &Job, &Buffers([own, resolved]): &Buffers) {
+        let (gl, [width, height]) = (&self.0, job.size.map(|side| side as i32));
         // SAFETY: the context is current, and has the job's buffers.
         unsafe {
-            self.0.clear(glow::COLOR_BUFFER_BIT | glow::DEPTH_BUFFER_BIT);
-            self.0.draw_elements(
-                glow::TRIANGLES,
-                3 * job.triangles.len() as i32,
-                glow::UNSIGNED_INT,
-                0,
-            );
-            self.0.finish();
+            gl.bind_framebuffer(glow::FRAMEBUFFER, Some(own));
+            gl.clear(glow::COLOR_BUFFER_BIT | glow::DEPTH_BUFFER_BIT);
+            for placement in job.placements {
+                gl.uniform_4_f32_slice(Some(&glow::NativeUniformLocation(8)), placement.as_ref());
+                gl.draw_elements(
+                    glow::TRIANGLES,
+                    3 * job.triangles.len() as i32,
+                    glow::UNSIGNED_INT,
+                    0,
+                );
+            }
+            if job.samples != Samples::One {
+                gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, Some(resolved));
+                gl.blit_framebuffer(
+                    0,
+                    0,
+                    width,
+                    height,
+                    0,
+                    0,
+                    width,
+                    height,
+                    glow::COLOR_BUFFER_BIT,
+                    glow::NEAREST,
+                );
+                gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(resolved));
+            }
+            gl.finish();
         }
     }
 
-    /// The picture, from its top row.
+    /// The picture that was just drawn. With no colour, it is opaque black where depth was drawn.
     pub fn read(&self, job: &Job) -> Vec<[u8; 4]> {
         let ([width, height], mut pixels) =
-            (job.size, vec![[0; 4]; (job.size[0] * job.size[1]) as usize]);
-        let data = glow::PixelPackData::Slice(Some(pixels.as_flattened_mut()));
+            (job.size.map(|side| side as i32), vec![[0; 4]; (job.size[0] * job.size[1]) as usize]);
+        let is_depth = matches!(job.surface, Surface::DepthOnly);
+        let (format, kind) = if is_depth {
+            (glow::DEPTH_COMPONENT, glow::FLOAT)
+        } else {
+            (glow::RGBA, glow::UNSIGNED_BYTE)
+        };
         // SAFETY: the context is current, and the buffer has the picture's size.
-        unsafe { self.0.read_pixels(0, 0, width, height, glow::RGBA, glow::UNSIGNED_BYTE, data) };
-        pixels.chunks(width as usize).rev().flatten().copied().collect()
+        unsafe {
+            self.0.read_pixels(
+                0,
+                0,
+                width,
+                height,
+                format,
+                kind,
+                glow::PixelPackData::Slice(Some(pixels.as_flattened_mut())),
+            )
+        };
+        if is_depth {
+            pixels.iter_mut().for_each(|it| {
+                *it = [0, 0, 0, if f32::from_ne_bytes(*it) < 1.0 { 255 } else { 0 }]
+            });
+        }
+        pixels
     }
 }

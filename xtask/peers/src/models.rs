@@ -48,14 +48,18 @@ fn lumpy_ball() -> Mesh {
 
 /// Each triangle in four.
 pub fn subdivided(mesh: &Mesh) -> Mesh {
-    let (mut finer, mut middles) =
-        (Mesh { positions: mesh.positions.clone(), ..Mesh::default() }, HashMap::new());
+    let (mut finer, mut middles) = (Mesh { triangles: Vec::new(), ..mesh.clone() }, HashMap::new());
     for &[a, b, c] in &mesh.triangles {
         let [ab, bc, ca] = [(a, b), (b, c), (c, a)].map(|(p, q)| {
             *middles.entry((p.min(q), p.max(q))).or_insert_with(|| {
                 finer
                     .positions
                     .push(mesh.positions[p as usize].midpoint(mesh.positions[q as usize]));
+                finer.normals.extend(
+                    mesh.normals
+                        .get(p as usize)
+                        .map(|it| (it + mesh.normals[q as usize]).normalize_or(Vec3::Z)),
+                );
                 finer.positions.len() as u32 - 1
             })
         });

@@ -18,6 +18,7 @@ struct Textured<'a> {
 
 impl Shader for Textured<'_> {
     type Varyings<L: Lanes> = V2<L>;
+    type Outputs<L: Lanes> = V4<L>;
 
     fn vertex_count(&self) -> usize {
         self.mesh.positions.len()
@@ -41,20 +42,16 @@ impl Shader for Textured<'_> {
 fn panels(mesh: &Mesh, to_clip: Mat4, side: u32, ways: &[(Sampler, Samples)]) -> Result<RgbaImage> {
     let image = checker([[250; 3], [15; 3]]);
     let texture = &Texture::new(image.size[0], image.size[1], &image.pixels, Channels::Color)?;
-    let (mut all, mut pixels) = (
-        RgbaImage::new((side + 2) * ways.len() as u32 - 2, side),
-        vec![[0; 4]; (side * side) as usize],
-    );
+    let (mut all, mut pixels) =
+        (RgbaImage::new((side + 2) * ways.len() as u32 - 2, side), RgbaImage::new(side, side));
     for (i, &(sampler, samples)) in (0..).zip(ways) {
-        let target = Target::new(side, side)
-            .srgba8(&mut pixels)
-            .samples(samples)
-            .background(Vec4::new(0.02, 0.06, 0.2, 1.0));
+        let target =
+            Target::image(&mut pixels).samples(samples).background(Vec4::new(0.02, 0.06, 0.2, 1.0));
         Rasterizer::new().render(
             target,
             &[Draw::new(&Textured { mesh, to_clip, texture, sampler }, &mesh.triangles)],
         )?;
-        imageops::replace(&mut all, &super::image([side; 2], &pixels), i * i64::from(side + 2), 0);
+        imageops::replace(&mut all, &pixels, i * i64::from(side + 2), 0);
     }
     Ok(all)
 }

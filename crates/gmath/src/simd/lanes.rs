@@ -99,6 +99,18 @@ pub trait Lanes: Packed<LANES> {
         Self::from_bits(Self::Int::gather(bytemuck::cast_slice(table), index))
     }
 
+    /// Lane `i` is the least lane of `vectors[i]`.
+    #[inline(always)]
+    fn least_of_each(mut vectors: [Self; LANES]) -> Self {
+        for count in [8, 4, 2, 1] {
+            for i in 0..count {
+                let (even, odd) = vectors[2 * i].deinterleave(vectors[2 * i + 1]);
+                vectors[i] = even.min(odd);
+            }
+        }
+        vectors[0]
+    }
+
     /// As many of `values` as fit, and zero in any lanes left over.
     #[inline(always)]
     fn load_partial(values: &[f32]) -> Self {

@@ -32,7 +32,8 @@
 //! # Keeping it fast
 //!
 //! Code gets the kernel's instruction set only by being inlined into it, and is about ten times
-//! slower otherwise. So mark every function that touches lanes `#[inline(always)]`, keep lane
+//! slower otherwise. So mark every function that touches lanes `#[inline(always)]`, as
+//! [`inlined!`] does for you; keep lane
 //! arithmetic out of closures such as `array::map`'s, and dispatch inside a thread's task, not
 //! around it. [`Lanes::outlined`] makes a call that is not inlined and loses nothing.
 //!
@@ -49,6 +50,26 @@ mod real;
 mod vector;
 mod wide;
 
+/// Marks each function inside it `#[inline(always)]`, as all that touch lanes must be. It works
+/// inside an `impl` too.
+///
+/// ```
+/// use gmath::simd::{Real, inlined};
+///
+/// inlined! {
+///     fn square<R: Real>(x: R) -> R { x * x }
+///     fn fourth_power<R: Real>(x: R) -> R { square(square(x)) }
+/// }
+/// assert_eq!(fourth_power(2.0f32), 16.0);
+/// ```
+#[macro_export]
+#[doc(hidden)]
+macro_rules! __inlined {
+    ($($function:item)*) => { $(#[inline(always)] $function)* };
+}
+
+#[doc(inline)]
+pub use __inlined as inlined;
 pub use dispatch::{Kernel, Level};
 pub use lanes::{Aligned, ByteTable, IntLanes, LANES, Lanes, Packed, set_bits};
 pub use native::prefetch;

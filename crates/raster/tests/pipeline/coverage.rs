@@ -1,23 +1,7 @@
 use crate::support::*;
 use fastrand::Rng;
 use raster::gmath::{Camera, Vec3, Vec4};
-use raster::{Cull, Draw, Samples};
-
-/// The top-left rule in 64-bit integers, on corners and a point in 1/256 of a pixel.
-fn covers(mut corners: [[i64; 2]; 3], point: [i64; 2]) -> bool {
-    let side = |a: [i64; 2], b: [i64; 2], p: [i64; 2]| {
-        (b[0] - a[0]) * (p[1] - a[1]) - (b[1] - a[1]) * (p[0] - a[0])
-    };
-    if side(corners[0], corners[1], corners[2]) < 0 {
-        corners.swap(1, 2);
-    }
-    // The corners now run clockwise in the picture: a top edge goes right, a left edge goes up.
-    (0..3).all(|i| {
-        let (a, b) = (corners[i], corners[(i + 1) % 3]);
-        let is_top_left = (a[1] == b[1] && b[0] > a[0]) || b[1] < a[1];
-        side(a, b, point) > 0 || (side(a, b, point) == 0 && is_top_left)
-    })
-}
+use raster::{Blend, Cull, Draw, Samples};
 
 /// How much of each pixel the triangles cover in all, when each is drawn alone.
 fn total_coverage(size: [u32; 2], samples: Samples, shader: &Probe, all: &[[u32; 3]]) -> Vec<f32> {
@@ -41,7 +25,7 @@ fn coverage_is_exact_from_specks_to_the_edge_of_the_guard_band() {
             [(); 3].map(|()| center.map(|c| (c + random.i64(-reach..reach)) / grain * grain));
         let positions =
             corners.map(|[x, y]| at_pixel(size, x as f32 / 256.0, y as f32 / 256.0, 0.5));
-        let samples = if round % 5 < 2 { Samples::Four } else { Samples::One };
+        let samples = ALL_SAMPLES[round % 5 % 4];
         let coverage =
             total_coverage(size, samples, &Probe::plain(positions, Vec4::ONE), &[[0, 1, 2]]);
         for (pixel, got) in (0..).zip(coverage) {
@@ -66,6 +50,14 @@ fn shared_edge_is_covered_exactly_once_in_every_winding() {
                 let total = total_coverage(size, Samples::One, &shader, &[first, second]);
                 let inside = |i: usize| (2..12).contains(&(i % 16)) && (2..12).contains(&(i / 16));
                 assert_eq!(total, Vec::from_iter((0..256).map(|i| f32::from(inside(i)))));
+
+                let (half, both) = (Probe::plain(corners, Vec4::splat(0.5)), [first, second]);
+                let blended =
+                    Draw::new(&half, &both).blend(Blend::PREMULTIPLIED).depth_write(false);
+                let picture = draw(size, Samples::One, &[blended]);
+                assert!(
+                    picture.color.iter().zip(total).all(|(color, once)| color[3] == 0.5 * once)
+                );
             }
         }
     }
@@ -82,7 +74,7 @@ fn a_clipped_mesh_that_fills_the_view_covers_every_sample_once() {
         let points = (0..25).map(|i| Vec4::new(place(i % 5), 0.0, -place(i / 5), 1.0));
         let shader =
             Probe::plain(Vec::from_iter(points.map(|p| camera.view_projection() * p)), Vec4::ONE);
-        let samples = [Samples::One, Samples::Four][round % 2];
+        let samples = ALL_SAMPLES[round % 4];
         let total = total_coverage([140, 100], samples, &shader, &grid_triangles(4));
         assert!(total.iter().all(|&sum| sum == 1.0), "round {round}");
     }

@@ -3,6 +3,9 @@
 use raster::gmath::{Vec4, simd::*};
 use raster::{Draw, Fragments, Rasterizer, Samples, Shader, Target, Vertices};
 
+pub(crate) const ALL_SAMPLES: [Samples; 4] =
+    [Samples::One, Samples::Two, Samples::Four, Samples::Eight];
+
 #[derive(Clone, Copy, Default)]
 pub(crate) enum Show {
     #[default]
@@ -29,6 +32,7 @@ impl Probe {
 impl Shader for Probe {
     // The leading float makes the colour straddle two rows of the vertex buffer.
     type Varyings<L: Lanes> = ([L; 1], V4<L>);
+    type Outputs<L: Lanes> = V4<L>;
 
     fn vertex_count(&self) -> usize {
         self.positions.len()
@@ -76,4 +80,20 @@ pub(crate) fn at_pixel([width, height]: [u32; 2], x: f32, y: f32, depth: f32) ->
 pub(crate) fn grid_triangles(cells: u32) -> Vec<[u32; 3]> {
     let corners = (0..cells * cells).map(|cell| cell + cell / cells);
     corners.flat_map(|i| [[i, i + 1, i + cells + 2], [i, i + cells + 2, i + cells + 1]]).collect()
+}
+
+/// The top-left rule in 64-bit integers, on corners and a point in 1/256 of a pixel.
+pub(crate) fn covers(mut corners: [[i64; 2]; 3], point: [i64; 2]) -> bool {
+    let side = |a: [i64; 2], b: [i64; 2], p: [i64; 2]| {
+        (b[0] - a[0]) * (p[1] - a[1]) - (b[1] - a[1]) * (p[0] - a[0])
+    };
+    if side(corners[0], corners[1], corners[2]) < 0 {
+        corners.swap(1, 2);
+    }
+    // The corners now run clockwise in the picture: a top edge goes right, a left edge goes up.
+    (0..3).all(|i| {
+        let (a, b) = (corners[i], corners[(i + 1) % 3]);
+        let is_top_left = (a[1] == b[1] && b[0] > a[0]) || b[1] < a[1];
+        side(a, b, point) > 0 || (side(a, b, point) == 0 && is_top_left)
+    })
 }

@@ -37,18 +37,6 @@ pub(super) struct Frustum {
     planes: [[f32; BLOCKS * SIDES]; 2],
 }
 
-/// Lane `i` is the least lane of `vectors[i]`.
-#[inline(always)]
-fn least_of_each<L: Lanes>(mut vectors: [L; LANES]) -> L {
-    for count in [8, 4, 2, 1] {
-        for i in 0..count {
-            let (even, odd) = vectors[2 * i].deinterleave(vectors[2 * i + 1]);
-            vectors[i] = even.min(odd);
-        }
-    }
-    vectors[0]
-}
-
 /// Lane `i` takes the value of lane `i ^ flip`.
 #[inline(always)]
 fn swapped<L: Lanes>(values: L, flip: usize) -> L {
@@ -114,7 +102,7 @@ impl Frustum {
                     (L::select(live, last, none), L::select(live, -last, none));
             }
         }
-        let (near, far) = (least_of_each(near), least_of_each(far));
+        let (near, far) = (L::least_of_each(near), L::least_of_each(far));
         let (all_near, all_far) = (least_of_blocks(near), least_of_blocks(far));
         let slopes = near.mul_add(-per_reach, far).clamp(-1.0, 1.0);
         let all_slopes = all_near.mul_add(-per_reach, all_far).clamp(-1.0, 1.0);

@@ -8,8 +8,8 @@ pub(super) const TILE: usize = 32;
 /// The most samples in a pixel.
 const MOST_SAMPLES: u32 = 1024;
 
-/// How many eye rays each pixel averages, from 1 to 1024. One goes through the centre, four through
-/// the rasterizer's points, and other numbers through a lattice that is even along both axes.
+/// How many eye rays each pixel averages, from 1 to 1024. 1, 2, 4 or 8 go through the rasterizer's
+/// points, and other numbers through a lattice that is even along both axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sampling {
     /// The same number everywhere.
@@ -27,8 +27,7 @@ pub enum Sampling {
 /// The x and the y of each sample, from the top left corner of its pixel.
 pub(super) fn pattern(samples: u32) -> [Vec<f32>; 2] {
     let count = samples.clamp(1, MOST_SAMPLES);
-    if count == 4 {
-        let positions = Samples::Four.positions();
+    if let Some(positions) = Samples::with_count(count).map(Samples::positions) {
         return [0, 1].map(|axis| positions.iter().map(|it| f32::from(it[axis]) / 16.0).collect());
     }
     // Of the lattices with one point in each row and column, the one whose points are furthest apart.
