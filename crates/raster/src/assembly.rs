@@ -1,14 +1,14 @@
 //! Putting primitives together from their vertices, and dropping those that cannot be seen.
 
 use crate::clip::clip;
+use crate::corners::VertexRows;
 use crate::plan::{Placement, Plan, Stage};
 use crate::setup::{Corners, Triangles, may_be_in_view};
 use crate::state::Style;
 use crate::tile::TILE_BITS;
 use crate::topology::divide;
-use crate::vertex::VertexRows;
 use crate::{Cull, Draw, Error, Topology, quad};
-use gmath::simd::{IntLanes, Kernel, LANES, Lanes, Mask, V3, set_bits};
+use gmath::simd::{IntLanes, Kernel, LANES, Lanes, Mask, V3, prefetch, set_bits};
 use std::ops::Range;
 
 /// A triangle: the position rows of its corners, then twice the index of its placement. Half of a
@@ -47,6 +47,13 @@ impl Kernel for Assemble<'_> {
             let (draw, stage) = (&self.draws[placement.draw], &self.plan.stages[placement.stage]);
             let last = next.min(end) - placement.first_triangle;
             for first in (start.saturating_sub(placement.first_triangle)..last).step_by(LANES) {
+                // Meshes mostly bring in their vertices in about the order of their buffer.
+                if let Some(&ahead) = draw.indices.and_then(|all| all.get(3 * (first + 8 * LANES)))
+                {
+                    let block =
+                        placement.first_block + ahead as usize / LANES * placement.rows_per_vertex;
+                    prefetch(self.rows, block * LANES, LANES);
+                }
                 let mut present = L::Int::lane_numbers().less((last - first) as i32);
                 let (instance, mut corners, piece) = vertices::<L>(draw, placement, first);
                 let ([a, b, c], count) = (corners, draw.layout.vertex_count as i32);

@@ -4,6 +4,7 @@ use crate::pyramid::Pyramid;
 use crate::state::State;
 use crate::target::Description;
 use crate::tile::BLOCKS;
+use gmath::Vec4;
 use gmath::simd::{Aligned, IntLanes, LANES, Lanes, V4};
 
 /// The owner of a sample that has no triangle waiting to be shaded.
@@ -62,22 +63,11 @@ impl Canvas {
         (self.painted, self.pyramid) = ([false; BLOCKS], Pyramid::default());
     }
 
-    /// A block's colours. Unless the caller `replaces` them all, those of a new block are cleared.
+    /// The colours, for a target with these outputs and `count` samples.
     #[inline(always)]
-    pub(crate) fn paint<L: Lanes>(
-        &mut self,
-        block: usize,
-        target: &Description,
-        replaces: bool,
-    ) -> &mut [BlockColor] {
-        let count = target.samples.count();
-        let colors = &mut self.colors[block * target.outputs * count..][..target.outputs * count];
-        if !std::mem::replace(&mut self.painted[block % BLOCKS], true) && !replaces {
-            for (i, color) in colors.iter_mut().enumerate() {
-                color.0 = V4::<L>::splat(target.backgrounds[i >> count.ilog2()]).to_arrays();
-            }
-        }
-        colors
+    pub(crate) fn blocks<'a>(&'a mut self, backgrounds: &'a [Vec4], count: usize) -> Blocks<'a> {
+        let colors = &mut self.colors[..BLOCKS * backgrounds.len() * count];
+        Blocks { colors, painted: &mut self.painted, backgrounds, count }
     }
 
     /// Runs the stencil and depth tests on the `covered` lanes of one sample, with all their effects,
@@ -113,5 +103,27 @@ impl Canvas {
             *stored = L::select(passed, depth, L::load(stored)).to_array();
         }
         passed
+    }
+}
+
+pub(crate) struct Blocks<'a> {
+    colors: &'a mut [BlockColor],
+    painted: &'a mut [bool; BLOCKS],
+    backgrounds: &'a [Vec4],
+    count: usize,
+}
+
+impl Blocks<'_> {
+    /// A block's colours. Unless the caller `replaces` them all, those of a new block are cleared.
+    #[inline(always)]
+    pub(crate) fn paint<L: Lanes>(&mut self, block: usize, replaces: bool) -> &mut [BlockColor] {
+        let (block, length) = (block % BLOCKS, self.backgrounds.len() * self.count);
+        let colors = &mut self.colors[block * length..][..length];
+        if !std::mem::replace(&mut self.painted[block], true) && !replaces {
+            for (i, color) in colors.iter_mut().enumerate() {
+                color.0 = V4::<L>::splat(self.backgrounds[i >> self.count.ilog2()]).to_arrays();
+            }
+        }
+        colors
     }
 }

@@ -26,7 +26,7 @@ pub(crate) struct ShadeOwners<'a> {
     pub(crate) frame: &'a Frame<'a>,
     /// Any of the tile's.
     pub(crate) painter: Painter<'a>,
-    pub(crate) runs: &'a mut [Run],
+    pub(crate) runs: &'a [Run],
     /// The number in the tile of the first of them.
     pub(crate) first_run: usize,
     pub(crate) claims: &'a mut Vec<Claim>,
@@ -62,34 +62,34 @@ impl ShadeOwners<'_> {
                 }
                 let mut fresh = fresh.bits();
                 while fresh != 0 {
-                    let (run, pixels) = match &mut *self.runs {
+                    let (run, pixels) = match self.runs {
                         [only] => (only, fresh),
                         runs => {
                             let owner =
                                 samples[sample].owner[fresh.trailing_zeros() as usize % LANES];
-                            let run =
-                                &mut runs[self.painter.entries[owner as usize / 2][3] as usize / 2
-                                    - self.first_run];
+                            let run = &runs[self.painter.entries[owner as usize / 2][3] as usize
+                                / 2
+                                - self.first_run];
                             let own = owners.less(2 * run.entries.end as i32)
                                 & !owners.less(2 * run.entries.start as i32);
                             (run, fresh & own.bits())
                         }
                     };
                     self.claims.push(Claim {
-                        previous: run.last_claim,
+                        previous: run.last_claim.replace(self.claims.len() as u32 + 1),
                         block: block as u8,
                         sample: sample as u8,
                         pixels: pixels as u16,
                     });
-                    (run.last_claim, fresh) = (self.claims.len() as u32, fresh & !pixels);
+                    fresh &= !pixels;
                 }
             }
         }
 
-        for run in self.runs.iter().filter(|run| run.last_claim != 0) {
+        for run in self.runs.iter().filter(|run| run.last_claim.get() != 0) {
             let (painter, mut next) = (
                 &self.frame.painter(run, self.painter.entries, self.painter.origin),
-                run.last_claim,
+                run.last_claim.get(),
             );
             while let Some(&Claim { previous, block, sample, pixels }) =
                 self.claims.get((next as usize).wrapping_sub(1))
@@ -112,7 +112,7 @@ impl ShadeOwners<'_> {
                 );
                 next = previous;
             }
-            self.stream.flush(painter, self.canvas);
+            self.stream.finish(painter, self.canvas);
         }
     }
 }

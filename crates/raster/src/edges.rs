@@ -1,15 +1,14 @@
-//! Exact integer edge functions and depth planes within one tile, and the walk over a triangle's
-//! blocks.
+//! Exact integer edge functions and depth planes within one tile, and the blocks that they touch.
 
 use crate::plan::Stage;
 use crate::setup::{SUBPIXEL_BITS, SUBPIXELS, Triangles, WideSum, sample_offset};
 use crate::state::Style;
 use crate::tile::{BLOCK, BLOCKS, BLOCKS_ACROSS, MOST_SAMPLES, TILE, block_pixels};
 use bytemuck::Zeroable;
-use gmath::simd::{IntLanes, LANES, Lanes, Mask};
+use gmath::simd::{IntLanes, LANES, Lanes, Mask, set_bits};
 
-/// From this many blocks on, it pays to find which blocks of each row a triangle touches.
-const LARGE_BOX: i32 = 24;
+/// Room for a [list](Edges::list) of blocks, each `lane * BLOCKS + block`.
+pub(crate) type Visits = [u16; LANES * BLOCKS + LANES];
 
 /// Sixteen triangles, ready to fill. Positions are whole pixels from the tile's corner.
 #[derive(Zeroable)]
@@ -25,6 +24,8 @@ pub(crate) struct Edges {
     depth_starts: [[f32; LANES]; MOST_SAMPLES],
     /// No depth that it gives a sample is greater.
     pub(crate) nearest: [f32; LANES],
+    /// Nor is any less.
+    furthest: [f32; LANES],
     /// The first and last column of blocks, then row.
     pub(crate) blocks: [[[i32; LANES]; 2]; 2],
     /// Twice its position in the tile's entries, plus one if it is clockwise.
@@ -37,10 +38,13 @@ pub(crate) struct Edges {
 /// One block of a triangle.
 pub(crate) struct Spot<'a, L: Lanes> {
     pub(crate) block: usize,
+    pub(crate) owner: i32,
+    /// Its pixels, from the tile's corner.
+    pub(crate) pixels: [L::Int; 2],
     edges: &'a Edges,
     lane: usize,
-    /// How far the edge functions are from their starts, unless the triangle covers the tile.
-    moved: Option<[L::Int; 3]>,
+    /// How far the edge functions and depth are from their starts.
+    moved: [L::Int; 3],
     rise: L,
 }
 
@@ -48,14 +52,9 @@ impl<L: Lanes> Spot<'_, L> {
     /// The pixels in which the triangle covers a sample, and its depth there.
     #[inline(always)]
     pub(crate) fn sample(&self, sample: usize) -> (L::Mask, L) {
-        let ([a, b, c], lane) = (&self.edges.starts[sample], self.lane);
-        let covered = match self.moved {
-            Some(moved) => {
-                !((moved[0] + a[lane]) | (moved[1] + b[lane]) | (moved[2] + c[lane])).less(0)
-            }
-            None => Mask::from_bits(!0),
-        };
-        (covered, self.rise + self.edges.depth_starts[sample][lane])
+        let ([a, b, c], lane, moved) = (&self.edges.starts[sample], self.lane, self.moved);
+        let signs = (moved[0] + a[lane]) | (moved[1] + b[lane]) | (moved[2] + c[lane]);
+        (!signs.less(0), self.rise + self.edges.depth_starts[sample][lane])
     }
 }
 
@@ -93,10 +92,8 @@ impl Edges {
         let way = (from_x.to_float().abs() + from_y.to_float().abs())
             .mul_add(1.0 / SUBPIXELS as f32, 2.0 * TILE as f32);
         let nearest = z0.max(z1).max(z2);
-        self.nearest = slope
-            .mul_add(way, nearest + bias.abs())
-            .mul_add(8.0 * f32::EPSILON, nearest + bias)
-            .to_array();
+        let slack = slope.mul_add(way, nearest + bias.abs()) * (8.0 * f32::EPSILON);
+        self.nearest = (nearest + bias + slack).to_array();
 
         let positions = stage.screen.samples.positions();
         for (starts, &position) in self.depth_starts.iter_mut().zip(positions) {
@@ -125,41 +122,71 @@ impl Edges {
             covering = covering & !(worst + (down << TILE.ilog2()) - down).less(0);
         }
         (self.touching, self.covering) = (touching.bits(), covering.bits());
+        self.furthest = (z0.min(z1).min(z2) + bias - slack).to_array();
     }
 
-    /// Visits the blocks that one triangle may touch, and gives about how many they are.
+    /// `lanes` without the triangles that lie behind one of them that covers the tile.
     #[inline(always)]
-    pub(crate) fn walk<L: Lanes>(&self, lane: usize, mut visit: impl FnMut(Spot<L>)) -> i32 {
-        let lane = lane % LANES;
-        let [[left, right], [top, bottom]] = &self.blocks;
-        let (left, right, top, bottom) = (left[lane], right[lane], top[lane], bottom[lane]);
-        let (area, [pixel_x, pixel_y]) =
-            ((right - left + 1) * (bottom - top + 1), block_pixels::<L::Int>());
-        let covers = self.covering >> lane & 1 != 0;
-        for row in top..bottom + 1 {
-            let (left, end) = if area >= LARGE_BOX && !covers {
-                self.touched::<L>(lane, row)
-            } else {
-                (left, right + 1)
-            };
-            let (x, y) = (pixel_x + left * BLOCK as i32, pixel_y + row * BLOCK as i32);
-            let mut moved = [x; 3];
-            for edge in 0..3 {
-                moved[edge] = x * self.steps[edge][0][lane] + y * self.steps[edge][1][lane];
+    pub(crate) fn not_behind_a_cover<L: Lanes>(&self, lanes: u32) -> u32 {
+        if lanes & self.covering == 0 {
+            return lanes;
+        }
+        let covers = Mask::from_bits(lanes & self.covering);
+        let cover = L::select(covers, L::load(&self.furthest), L::splat(f32::MIN)).max_lane();
+        lanes & !L::load(&self.nearest).less(cover).bits()
+    }
+
+    /// Lists the blocks that the triangles in `lanes` may touch, in order. One loop over such a list
+    /// is far quicker than loops over each box, whose lengths no processor can predict.
+    #[inline(always)]
+    pub(crate) fn list<'a, L: Lanes>(&self, lanes: u32, visits: &'a mut Visits) -> &'a [u16] {
+        /// For each width of a box, less one, the way from its first block to its first sixteen.
+        static BOXES: [[u16; LANES]; BLOCKS_ACROSS] = {
+            let (mut table, mut i) = ([[0; LANES]; BLOCKS_ACROSS], 0);
+            while i < LANES * BLOCKS_ACROSS {
+                let (width, nth) = (i / LANES + 1, i % LANES);
+                table[i / LANES][nth] = (nth / width * BLOCKS_ACROSS + nth % width) as u16;
+                i += 1;
             }
-            let (mut x, row_rise) = (x.to_float(), y.to_float() * self.depth_steps[1][lane]);
-            for column in left..end {
-                let block = (row * BLOCKS_ACROSS as i32 + column) as usize % BLOCKS;
-                let rise = x.mul_add(self.depth_steps[0][lane], row_rise);
-                visit(Spot { block, edges: self, lane, moved: (!covers).then_some(moved), rise });
-                x = x + BLOCK as f32;
-                for edge in 0..3 {
-                    moved[edge] =
-                        moved[edge] + self.steps[edge][0][lane].wrapping_mul(BLOCK as i32);
-                }
+            table
+        };
+        let mut len = 0;
+        let mut add = |first: i32, width: i32, count: i32| {
+            let steps = &BOXES[(width - 1) as usize % BLOCKS_ACROSS];
+            let run = &mut visits[len % (LANES * BLOCKS)..][..LANES];
+            (0..LANES).for_each(|i| run[i] = steps[i].wrapping_add(first as u16));
+            len += count.max(0) as usize;
+        };
+        let [[left, right], [top, bottom]] = &self.blocks;
+        for lane in set_bits(lanes).map(|lane| lane % LANES) {
+            let first_in = |row: i32| (lane * BLOCKS) as i32 + row * BLOCKS_ACROSS as i32;
+            let width = right[lane] - left[lane] + 1;
+            let area = width * (bottom[lane] - top[lane] + 1);
+            if area <= LANES as i32 {
+                add(first_in(top[lane]) + left[lane], width, area);
+                continue;
+            }
+            for row in top[lane]..bottom[lane] + 1 {
+                let (start, end) = self.touched::<L>(lane, row);
+                add(first_in(row) + start, BLOCKS_ACROSS as i32, end - start);
             }
         }
-        area
+        &visits[..len]
+    }
+
+    /// The block that an entry of a [`list`](Self::list) stands for.
+    #[inline(always)]
+    pub(crate) fn spot<L: Lanes>(&self, visit: u16) -> Spot<'_, L> {
+        let (lane, block) = (usize::from(visit) / BLOCKS % LANES, usize::from(visit) % BLOCKS);
+        let [x, y] = block_pixels::<L::Int>(block);
+        let mut moved = [x; 3];
+        for edge in 0..3 {
+            moved[edge] = x * self.steps[edge][0][lane] + y * self.steps[edge][1][lane];
+        }
+        let rise = x
+            .to_float()
+            .mul_add(self.depth_steps[0][lane], y.to_float() * self.depth_steps[1][lane]);
+        Spot { block, owner: self.owners[lane], pixels: [x, y], edges: self, lane, moved, rise }
     }
 
     /// The columns of the blocks in `row` that are not wholly outside an edge, one block a lane.

@@ -9,7 +9,7 @@ use gmath::simd::{IntLanes, LANES, Lanes, Mask};
 const CELL: usize = BLOCKS_ACROSS / 4;
 
 /// The cells are measured again only after this many blocks have been filled, which costs far more.
-const WORK_BETWEEN_LOOKS: i32 = 2 * BLOCKS as i32;
+const WORK_BETWEEN_LOOKS: usize = 2 * BLOCKS;
 
 /// It serves draws that keep the greater depth.
 #[derive(Default)]
@@ -17,9 +17,7 @@ pub(crate) struct Pyramid {
     /// No sample of each cell has a lesser depth, if `is_known`.
     furthest: [f32; LANES],
     is_known: bool,
-    /// The greatest depth that a triangle has brought. One beyond that is not hidden.
-    nearest: f32,
-    pub(crate) work: i32,
+    pub(crate) work: usize,
 }
 
 impl Pyramid {
@@ -28,47 +26,32 @@ impl Pyramid {
         self.is_known = false;
     }
 
-    /// Takes triangles out of `lanes`, in order, until one may be visible.
+    /// `lanes` without the triangles that are hidden.
     #[inline(always)]
-    pub(crate) fn next_unhidden<L: Lanes>(
+    pub(crate) fn unhidden<L: Lanes>(
         &mut self,
         edges: &Edges,
-        lanes: &mut u32,
+        lanes: u32,
         samples: &[BlockSample],
-    ) -> Option<usize> {
-        while *lanes != 0 {
-            let lane = lanes.trailing_zeros() as usize % LANES;
-            *lanes &= *lanes - 1;
-            let depth = edges.nearest[lane];
-            if depth > self.nearest {
-                self.nearest = depth;
-                return Some(lane);
-            }
-            if self.work >= WORK_BETWEEN_LOOKS {
-                L::outlined(
-                    #[inline(always)]
-                    || self.measure::<L>(samples),
-                );
-            }
-            if !self.is_known || !self.hides::<L>(edges, lane) {
-                return Some(lane);
+    ) -> u32 {
+        if self.work >= WORK_BETWEEN_LOOKS {
+            self.measure::<L>(samples);
+        }
+        if !self.is_known {
+            return lanes;
+        }
+        let mut reaches = [[0; 4]; 2];
+        for (reaches, [first, last]) in reaches.iter_mut().zip(&edges.blocks) {
+            let (first, last) = (L::Int::load(first), L::Int::load(last));
+            for (start, reaches) in (0..).step_by(CELL).zip(reaches) {
+                *reaches = (first.less(start + CELL as i32) & !last.less(start)).bits();
             }
         }
-        None
-    }
-
-    #[inline(always)]
-    fn hides<L: Lanes>(&self, edges: &Edges, lane: usize) -> bool {
-        let mut open = !L::load(&self.furthest).greater(edges.nearest[lane]);
-        for (cells, [first, last]) in
-            [L::Int::lane_numbers() & 3, L::Int::lane_numbers() >> 2].into_iter().zip(&edges.blocks)
-        {
-            let start = cells * CELL as i32;
-            open = open
-                & !L::Int::splat(last[lane]).less(start)
-                & L::Int::splat(first[lane]).less(start + CELL as i32);
+        let (nearest, mut open) = (L::load(&edges.nearest), 0);
+        for (cell, &furthest) in self.furthest.iter().enumerate() {
+            open |= reaches[0][cell % 4] & reaches[1][cell / 4] & !nearest.less(furthest).bits();
         }
-        !open.any()
+        lanes & open
     }
 
     #[inline(always)]

@@ -1,10 +1,10 @@
 //! Lines and points, as two triangles each.
 
 use crate::Samples;
+use crate::corners::VertexRows;
 use crate::plan::Stage;
 use crate::setup::Corners;
 use crate::state::Style;
-use crate::vertex::VertexRows;
 use gmath::Vec2;
 use gmath::simd::{LANES, Lanes, V2, V4};
 

@@ -3,13 +3,15 @@
 
 use crate::assembly::Entry;
 use crate::canvas::Canvas;
+use crate::corners::{FillPalette, Palette};
 use crate::fragment::FragmentJob;
+use crate::merge::Merge;
 use crate::plan::{Shading, Stage};
-use crate::target::{Description, Format};
-use crate::tile::{BLOCK, BLOCKS_ACROSS, MOST_SAMPLES, TILE, TILE_BITS, block_pixels};
-use crate::{Blend, Draw, MAX_OUTPUTS};
+use crate::target::Description;
+use crate::tile::{MOST_SAMPLES, Run, TILE_BITS, block_pixels};
+use crate::{Draw, MAX_OUTPUTS};
 use bytemuck::Zeroable;
-use gmath::simd::{IntLanes, Kernel, LANES, Lanes, Mask, V4};
+use gmath::simd::{IntLanes, Kernel, LANES, Lanes, Mask};
 
 /// The fragments that are shaded together, and the room for them: whole vectors are written.
 const CAPACITY: usize = 256;
@@ -21,6 +23,7 @@ const MOST_SEGMENTS: usize = 64;
 pub(crate) struct Painter<'a> {
     pub(crate) draw: &'a Draw<'a>,
     pub(crate) stage: &'a Stage,
+    pub(crate) run: &'a Run,
     pub(crate) target: &'a Description,
     pub(crate) rows: &'a [[f32; 4]],
     /// The tile's, with some to spare.
@@ -31,11 +34,11 @@ pub(crate) struct Painter<'a> {
 
 /// The fragments that came from one block together.
 #[derive(Clone, Copy, Zeroable)]
-struct Segment {
+pub(crate) struct Segment {
     /// For each sample, the pixels in which they cover it.
-    samples: [u16; MOST_SAMPLES],
-    pixels: u16,
-    block: u16,
+    pub(crate) samples: [u16; MOST_SAMPLES],
+    pub(crate) pixels: u16,
+    pub(crate) block: u16,
 }
 
 #[derive(Zeroable)]
@@ -53,11 +56,14 @@ pub(crate) struct Stream {
     owners: [u32; ROOM],
     pixels: [u32; ROOM],
     results: Results,
+    palette: Palette,
     /// For each segment whose tests have yet to be run, the depths of its samples.
     depths: [[[f32; LANES]; MOST_SAMPLES]; MOST_SEGMENTS],
     segments: [Segment; MOST_SEGMENTS],
     len: usize,
     segment_count: usize,
+    /// Whether the palette is that of the current run.
+    has_palette: bool,
 }
 
 impl Stream {
@@ -77,9 +83,8 @@ impl Stream {
         owners: L::Int,
         (pixels, samples): (u32, [u16; MOST_SAMPLES]),
     ) {
-        let ([x, y], at) = (block_pixels::<L::Int>(), self.len % CAPACITY);
-        let corner = (block / BLOCKS_ACROSS * TILE + block % BLOCKS_ACROSS) * BLOCK;
-        let (lanes, places) = (L::Mask::from_bits(pixels), (y << TILE_BITS) + x + corner as i32);
+        let ([x, y], at) = (block_pixels::<L::Int>(block), self.len % CAPACITY);
+        let (lanes, places) = (L::Mask::from_bits(pixels), y << TILE_BITS | x);
         owners.compress_into(lanes, &mut self.owners[at..].as_chunks_mut().0[0]);
         places.compress_into(lanes, &mut self.pixels[at..].as_chunks_mut().0[0]);
         self.segments[self.segment_count % MOST_SEGMENTS] =
@@ -91,9 +96,15 @@ impl Stream {
         }
     }
 
+    /// Ends a run.
+    pub(crate) fn finish(&mut self, painter: &Painter, canvas: &mut Canvas) {
+        self.flush(painter, canvas);
+        self.has_palette = false;
+    }
+
     /// Shades what is waiting, and merges it into the canvas.
     #[inline(never)]
-    pub(crate) fn flush(&mut self, painter: &Painter, canvas: &mut Canvas) {
+    fn flush(&mut self, painter: &Painter, canvas: &mut Canvas) {
         if self.len == 0 {
             return;
         }
@@ -102,25 +113,39 @@ impl Stream {
             let last = words[self.len - 1];
             words[self.len..][..LANES].fill(last);
         }
+        if !self.has_palette
+            && groups > 1
+            && Palette::suits(&painter.run.entries, painter.run.rows_per_vertex)
+        {
+            FillPalette { palette: &mut self.palette, painter }.dispatch();
+            self.has_palette = true;
+        }
         let (owners, pixels) =
             (&self.owners.as_chunks().0[..groups], &self.pixels.as_chunks().0[..groups]);
         painter.draw.program.shade_fragments(&mut FragmentJob {
             painter,
             owners,
             pixels,
+            palette: self.has_palette.then_some(&self.palette),
             results: &mut self.results,
         });
         if painter.stage.shading == Shading::First {
             TestLate { stream: self, painter, canvas }.dispatch();
         }
-        Merge { stream: self, painter, canvas }.dispatch();
+        Merge {
+            segments: &self.segments[..self.segment_count],
+            results: &self.results,
+            painter,
+            canvas,
+        }
+        .dispatch();
         (self.len, self.segment_count) = (0, 0);
     }
 }
 
 /// Where in the stream a segment's fragments are, and which of them each of its pixels gets.
 #[derive(Clone, Copy)]
-struct Source<L: Lanes> {
+pub(crate) struct Source<L: Lanes> {
     start: usize,
     order: Option<L::Int>,
 }
@@ -128,7 +153,7 @@ struct Source<L: Lanes> {
 impl<L: Lanes> Source<L> {
     /// That of the segment at `start`, which is moved past it.
     #[inline(always)]
-    fn next(start: &mut usize, pixels: u16) -> Self {
+    pub(crate) fn next(start: &mut usize, pixels: u16) -> Self {
         /// For each byte, how many of its bits are set below each of them.
         static RANKS: [u64; 256] = {
             let (mut table, mut byte) = ([0; 256], 1usize);
@@ -152,7 +177,7 @@ impl<L: Lanes> Source<L> {
     }
 
     #[inline(always)]
-    fn read(self, values: &[f32; ROOM]) -> L {
+    pub(crate) fn read(self, values: &[f32; ROOM]) -> L {
         let packed = L::load(&values[self.start % CAPACITY..].as_chunks().0[0]);
         match self.order {
             Some(order) => L::from_bits(packed.to_bits().permute(order)),
@@ -197,78 +222,5 @@ impl Kernel for TestLate<'_> {
                     .bits() as u16;
             }
         }
-    }
-}
-
-/// Writes or blends each segment's results into the samples that it covers.
-struct Merge<'a> {
-    stream: &'a Stream,
-    painter: &'a Painter<'a>,
-    canvas: &'a mut Canvas,
-}
-
-impl Kernel for Merge<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<L: Lanes>(mut self) {
-        // The usual cases get a copy each, in which the loops and choices are gone.
-        let Painter { target, stage, draw, .. } = *self.painter;
-        let outputs = draw.layout.outputs.count.min(target.outputs);
-        match (outputs, target.outputs, target.samples.count(), &stage.state.blend) {
-            (1, 1, 1, None) => self.merge::<L>(1, 1, None),
-            (1, 1, 4, None) => self.merge::<L>(1, 4, None),
-            (1, 1, 1, Some(blend)) => self.merge::<L>(1, 1, Some(blend)),
-            (.., count, blend) => self.merge::<L>(outputs, count, blend.as_ref()),
-        }
-    }
-}
-
-impl Merge<'_> {
-    #[inline(always)]
-    fn merge<L: Lanes>(&mut self, outputs: usize, count: usize, blend: Option<&Blend>) {
-        let (Stream { segments, segment_count, results, .. }, target, mut start) =
-            (self.stream, self.painter.target, 0);
-        for segment in &segments[..*segment_count] {
-            let (source, samples) =
-                (Source::<L>::next(&mut start, segment.pixels), &segment.samples[..count]);
-            let replaces = blend.is_none()
-                && outputs == target.outputs
-                && samples.iter().fold(!0, |all, it| all & it) == u16::MAX;
-            let colors = self.canvas.paint::<L>(segment.block.into(), target, replaces);
-            for output in 0..outputs {
-                let ([r, g, b, a], format) = (&results.channels[output], target.formats[output]);
-                let color = limited(
-                    V4::new(source.read(r), source.read(g), source.read(b), source.read(a)),
-                    format,
-                );
-                for (stored, &lanes) in colors[output * count..][..count].iter_mut().zip(samples) {
-                    let old = V4::load(stored);
-                    let new = match blend {
-                        Some(blend) if format != Format::Ids => {
-                            limited(blend.apply(color, old), format)
-                        }
-                        _ => color,
-                    };
-                    stored.0 = if replaces {
-                        new
-                    } else {
-                        V4::select(Mask::from_bits(lanes.into()), new, old)
-                    }
-                    .to_arrays();
-                }
-            }
-        }
-    }
-}
-
-/// A colour as a buffer of this format can hold it.
-#[inline(always)]
-fn limited<L: Lanes>(color: V4<L>, format: Format) -> V4<L> {
-    match format {
-        Format::Bytes(_) => {
-            V4::new(color.x.saturate(), color.y.saturate(), color.z.saturate(), color.w.saturate())
-        }
-        _ => color,
     }
 }

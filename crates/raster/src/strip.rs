@@ -6,7 +6,7 @@ use crate::target::{BUFFERS, Description, Format};
 use crate::tile::{BLOCK, BLOCKS_ACROSS, TILE};
 use bytemuck::Pod;
 use gmath::color::{Encoding, srgb_to_linear};
-use gmath::simd::{Aligned, IntLanes, Kernel, LANES, Lanes, V4};
+use gmath::simd::{Aligned, IntLanes, Kernel, LANES, Lanes, V4, prefetch};
 use std::array::from_fn;
 
 type Rows<'a> = [&'a mut [u8]; TILE];
@@ -195,6 +195,7 @@ impl Plane<'_, '_> {
                         bytemuck::bytes_of(&line),
                         row.get_mut((self.left + first * BLOCK) * size..).unwrap_or_default(),
                     );
+                    prefetch(row, TILE * size, line.len());
                     match row.get_mut(..line.len()) {
                         Some(whole) => whole.copy_from_slice(line),
                         None => copy_start(row, line),
@@ -237,7 +238,9 @@ impl Plane<'_, '_> {
                     V4::from_array(channels)
                 }
             };
-            canvas.paint::<L>(block, self.target, true)[self.buffer * count..][..count]
+            canvas
+                .blocks(&self.target.backgrounds[..self.target.outputs], count)
+                .paint::<L>(block, true)[self.buffer * count..][..count]
                 .fill(Aligned(color.to_arrays()));
         }
     }
@@ -264,6 +267,7 @@ impl Plane<'_, '_> {
 }
 
 #[cold]
+#[inline(never)]
 fn copy_start(to: &mut [u8], from: &[u8]) {
     let length = to.len().min(from.len());
     to[..length].copy_from_slice(&from[..length]);

@@ -6,11 +6,12 @@ use crate::binning::Bins;
 use crate::canvas::Canvas;
 use crate::coverage::Cover;
 use crate::deferred::{Claim, ShadeOwners, most_claims};
-use crate::edges::Edges;
+use crate::edges::{Edges, Visits};
 use crate::plan::{Plan, Shading};
 use crate::stream::{Painter, Stream};
 use crate::target::Description;
-use gmath::simd::{IntLanes, Kernel, LANES};
+use gmath::simd::{Aligned, IntLanes, Kernel, LANES};
+use std::cell::Cell;
 use std::ops::Range;
 
 pub(crate) const TILE_BITS: u32 = 6;
@@ -22,10 +23,24 @@ pub(crate) const BLOCKS_ACROSS: usize = TILE / BLOCK;
 pub(crate) const BLOCKS: usize = BLOCKS_ACROSS * BLOCKS_ACROSS;
 pub(crate) const MOST_SAMPLES: usize = 8;
 
-/// The x and y of each lane within a block.
+/// The x and y of a block's pixels, from the tile's corner.
 #[inline(always)]
-pub(crate) fn block_pixels<I: IntLanes>() -> [I; 2] {
-    [I::lane_numbers() & (BLOCK as i32 - 1), I::lane_numbers() >> BLOCK.ilog2()]
+pub(crate) fn block_pixels<I: IntLanes>(block: usize) -> [I; 2] {
+    /// For each column and each row of blocks.
+    static PLACES: Aligned<[[[i32; LANES]; BLOCKS_ACROSS]; 2]> = {
+        let (mut table, mut i) = ([[[0; LANES]; BLOCKS_ACROSS]; 2], 0);
+        while i < LANES * BLOCKS_ACROSS {
+            let (line, lane) = (i / LANES, i % LANES);
+            table[0][line][lane] = (line * BLOCK + lane % BLOCK) as i32;
+            table[1][line][lane] = (line * BLOCK + lane / BLOCK) as i32;
+            i += 1;
+        }
+        Aligned(table)
+    };
+    [
+        I::load(&PLACES[0][block % BLOCKS_ACROSS]),
+        I::load(&PLACES[1][block / BLOCKS_ACROSS % BLOCKS_ACROSS]),
+    ]
 }
 
 /// What all tiles of a pass share.
@@ -39,11 +54,17 @@ pub(crate) struct Frame<'a> {
 
 impl<'a> Frame<'a> {
     #[inline]
-    pub(crate) fn painter(&self, run: &Run, entries: &'a [Entry], origin: [i32; 2]) -> Painter<'a> {
+    pub(crate) fn painter(
+        &self,
+        run: &'a Run,
+        entries: &'a [Entry],
+        origin: [i32; 2],
+    ) -> Painter<'a> {
         let Self { target, draws, plan, rows, .. } = *self;
         Painter {
             draw: &draws[run.draw],
             stage: &plan.stages[run.stage],
+            run,
             target,
             rows,
             entries,
@@ -56,9 +77,10 @@ impl<'a> Frame<'a> {
 pub(crate) struct Run {
     draw: usize,
     stage: usize,
+    pub(crate) rows_per_vertex: usize,
     pub(crate) entries: Range<usize>,
     /// See [`Claim`].
-    pub(crate) last_claim: u32,
+    pub(crate) last_claim: Cell<u32>,
 }
 
 /// The buffers of one thread, used for tile after tile.
@@ -68,6 +90,7 @@ pub(crate) struct Workspace {
     runs: Vec<Run>,
     claims: Vec<Claim>,
     edges: Box<Edges>,
+    visits: Box<Visits>,
     stream: Box<Stream>,
 }
 
@@ -79,6 +102,7 @@ impl Default for Workspace {
             runs,
             claims,
             edges: bytemuck::zeroed_box(),
+            visits: bytemuck::zeroed_box(),
             stream: bytemuck::zeroed_box(),
         }
     }
@@ -111,8 +135,9 @@ impl Workspace {
             self.runs.push(Run {
                 draw: placement.draw,
                 stage: placement.stage,
+                rows_per_vertex: placement.rows_per_vertex,
                 entries: start..start + run.len(),
-                last_claim: 0,
+                last_claim: Cell::new(0),
             });
         }
         let Some(&last) = self.entries.last() else { return false };
@@ -122,7 +147,7 @@ impl Workspace {
 
     /// Draws the triangles that were collected, in the tile whose top left pixel is `origin`.
     pub(crate) fn draw(&mut self, frame: &Frame, origin: [i32; 2], canvas: &mut Canvas) {
-        let Self { entries, runs, claims, edges, stream } = self;
+        let Self { entries, runs, claims, edges, visits, stream } = self;
         // From this run on, some may own samples that have yet to be shaded.
         let (mut unshaded, mut next) = (None, 0);
         loop {
@@ -134,7 +159,7 @@ impl Workspace {
                 ShadeOwners {
                     frame,
                     painter,
-                    runs: &mut runs[first_run..next],
+                    runs: &runs[first_run..next],
                     first_run,
                     claims,
                     canvas,
@@ -152,8 +177,8 @@ impl Workspace {
                 1
             };
             let entries = runs[next].entries.start..runs[next + together - 1].entries.end;
-            Cover { painter, entries, edges, canvas, stream }.dispatch();
-            stream.flush(painter, canvas);
+            Cover { painter, entries, edges, visits, canvas, stream }.dispatch();
+            stream.finish(painter, canvas);
             next += together;
         }
     }

@@ -3,8 +3,8 @@
 //! They are stored four floats to a row. All the counting here is known once a shader is inlined,
 //! so it leaves only the loads and stores behind.
 
+use crate::corners::VertexRows;
 use crate::state::Style;
-use crate::vertex::VertexRows;
 use gmath::simd::{LANES, Lanes, V2, V3, V4};
 
 /// Values that are interpolated across a primitive, with perspective: `[L; 1]`, [`V2`], [`V3`] and

@@ -8,7 +8,7 @@ use crate::plan::{Placement, Plan};
 use crate::state::Style;
 use crate::topology::divide;
 use crate::{Draw, Shader, VaryingsWriter, Vertices};
-use gmath::simd::{IntLanes, Kernel, LANES, Lanes, Mask};
+use gmath::simd::{IntLanes, Kernel, LANES, Lanes};
 use rayon::prelude::*;
 
 /// One row for each of sixteen vertices.
@@ -117,49 +117,4 @@ impl<S: Shader> Kernel for ShadeVertices<'_, '_, S> {
             }
         }
     }
-}
-
-/// Access to the three corners of one triangle a lane.
-#[derive(Clone, Copy)]
-pub(crate) enum VertexRows<'a, L: Lanes> {
-    /// Every lane has the same triangle, which is the rule inside large ones and needs no gather.
-    Shared(&'a [[f32; 4]], [u32; 3]),
-    Mixed(&'a [[f32; 4]], [L::Int; 3]),
-}
-
-impl<'a, L: Lanes> VertexRows<'a, L> {
-    /// The corners of `triangles[index]`, whose first three words are rows.
-    #[inline(always)]
-    pub(crate) fn of(rows: &'a [[f32; 4]], triangles: &[[u32; 4]], index: L::Int) -> Self {
-        let first = index.to_array()[0];
-        if index.equals(first).all() {
-            let [a, b, c, _] = triangles[first as usize];
-            return Self::Shared(rows, [a, b, c]);
-        }
-        let [a, b, c, _] = L::gather_rows(bytemuck::cast_slice(triangles), index);
-        Self::Mixed(rows, [a.to_bits(), b.to_bits(), c.to_bits()])
-    }
-
-    /// Row `row` of each corner: 0 is the position.
-    #[inline(always)]
-    pub(crate) fn load(self, row: usize) -> [[L; 4]; 3] {
-        let offset = row * LANES;
-        match self {
-            Self::Shared(rows, [a, b, c]) => [
-                splat(rows[a as usize + offset]),
-                splat(rows[b as usize + offset]),
-                splat(rows[c as usize + offset]),
-            ],
-            Self::Mixed(rows, [a, b, c]) => [
-                L::gather_rows(&rows[offset..], a),
-                L::gather_rows(&rows[offset..], b),
-                L::gather_rows(&rows[offset..], c),
-            ],
-        }
-    }
-}
-
-#[inline(always)]
-fn splat<L: Lanes>([x, y, z, w]: [f32; 4]) -> [L; 4] {
-    [L::splat(x), L::splat(y), L::splat(z), L::splat(w)]
 }

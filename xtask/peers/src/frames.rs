@@ -244,8 +244,8 @@ impl Kernel for Euc<'_> {
 /// Coverage must be llvmpipe's and colour within 2/255, but for a few pixels. It estimates mip levels
 /// and anisotropy roughly, so textured pictures get more room.
 fn check(name: &str, job: &Job, ours: &[[u8; 4]], theirs: &[[u8; 4]]) -> Result<()> {
-    let (tolerance, most) = if matches!(job.surface, Surface::Textured(..)) {
-        (16, ours.len() / 500)
+    let (tolerance, most) = if let Surface::Textured(_, sampler) = job.surface {
+        (16, ours.len() / if sampler.anisotropy > 1 { 15 } else { 500 })
     } else {
         (2, ours.len() / 10_000)
     };

@@ -49,6 +49,20 @@ fn reload(lanes: &[u32; LANES], lane: usize) -> usize {
     unsafe { std::ptr::read_volatile(&lanes[lane]) as usize }
 }
 
+/// One plain load. Left alone, the compiler merges these into gather instructions, which are several
+/// times slower on many processors.
+///
+/// # Safety
+///
+/// The table must have the bytes of a `T` from `index` on.
+#[inline(always)]
+unsafe fn read<T: bytemuck::Pod>(table: &[u32], index: usize) -> T {
+    #[repr(C, packed)]
+    struct Unaligned<T>(T);
+    // SAFETY: the caller vouches for the range, and any bytes at any address are an `Unaligned<T>`.
+    unsafe { table.as_ptr().add(index).cast::<Unaligned<T>>().read_volatile().0 }
+}
+
 /// An instruction set, with portable versions of what some sets do better.
 pub(super) trait Isa: Simd {
     #[inline(always)]
@@ -89,7 +103,7 @@ pub(super) trait Isa: Simd {
         let mut values = [0; LANES];
         for lane in 0..LANES {
             // SAFETY: clamped above.
-            values[lane] = unsafe { *table.get_unchecked(reload(&index, lane)) } as i32;
+            values[lane] = unsafe { read::<u32>(table, reload(&index, lane)) } as i32;
         }
         values.simd_into(Self::get())
     }
@@ -100,8 +114,7 @@ pub(super) trait Isa: Simd {
         let mut pairs = [0u64; LANES];
         for lane in 0..LANES {
             // SAFETY: clamped above, so that two entries remain.
-            pairs[lane] =
-                unsafe { table.as_ptr().add(reload(&index, lane)).cast::<u64>().read_unaligned() };
+            pairs[lane] = unsafe { read(table, reload(&index, lane)) };
         }
         let [low, high]: [[i32; LANES]; 2] = bytemuck::cast(pairs);
         i32x16::load_array(Self::get(), low).deinterleave(high).into()
@@ -109,7 +122,8 @@ pub(super) trait Isa: Simd {
 
     #[inline(always)]
     fn gather_rows(table: &[[f32; 4]], index: i32x16<Self>) -> [f32x16<Self>; 4] {
-        let index = clamped(index, table.len(), 1).to_array();
+        // In units of eight bytes, the most that an x86 address can be scaled by.
+        let index = (clamped(index, table.len(), 1) << 1u32).to_array();
         // Each vector takes every fourth row, so that what remains is a 4x4 transposition inside
         // each 128-bit block, which is cheap at every register width.
         let mut quarters = [f32x16::splat(Self::get(), 0.0); 4];
@@ -117,7 +131,8 @@ pub(super) trait Isa: Simd {
             let mut rows = [f32x4::splat(Self::get(), 0.0); 4];
             for block in 0..4 {
                 // SAFETY: clamped above.
-                let row = unsafe { table.get_unchecked(reload(&index, 4 * block + first)) };
+                let row =
+                    unsafe { &*table.as_ptr().byte_add(8 * reload(&index, 4 * block + first)) };
                 rows[block] = f32x4::load_array_ref(Self::get(), row);
             }
             quarters[first] = rows[0].combine(rows[1]).combine(rows[2].combine(rows[3]));

@@ -135,6 +135,12 @@ macro_rules! floats {
             fn less_eq(self, other: impl Into<Self>) -> $mask<S> {
                 $mask(self.0.simd_le(other.into().0))
             }
+            /// On x86 the maximum of NaN and a number is already the second operand.
+            #[cfg(target_arch = "x86_64")]
+            #[inline(always)]
+            fn clamp(self, low: impl Into<Self>, high: impl Into<Self>) -> Self {
+                self.max(low).min(high)
+            }
             #[inline(always)]
             fn abs(self) -> Self {
                 Self(self.0.abs())
