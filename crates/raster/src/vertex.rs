@@ -8,6 +8,7 @@ use crate::plan::{Placement, Plan};
 use crate::state::Style;
 use crate::topology::divide;
 use crate::{Draw, Shader, VaryingsWriter, Vertices};
+use gmath::Pages;
 use gmath::simd::{IntLanes, Kernel, LANES, Lanes};
 use rayon::prelude::*;
 
@@ -18,19 +19,19 @@ const BLOCKS_PER_TASK: usize = 512;
 
 #[derive(Default)]
 pub(crate) struct VertexBuffer {
-    floats: Vec<f32>,
+    blocks: Pages<RowBlock>,
 }
 
 impl VertexBuffer {
     /// Runs the vertex stage of every placement.
     pub(crate) fn fill(&mut self, draws: &[Draw], plan: &Plan) {
         let (blocks, placements) = (plan.end().first_block, &plan.placements);
-        let floats = (blocks + 1) * LANES * 4;
-        if self.floats.len() < floats {
-            self.floats = vec![0.0; floats];
+        if self.blocks.len() < blocks {
+            // The old one goes first, and some room to spare saves growing by a little each frame.
+            self.blocks = Pages::default();
+            self.blocks = Pages::zeroed(blocks + blocks / 8);
         }
-        let start = self.aligned_start();
-        let buffer = &mut self.floats[start..].as_chunks_mut().0.as_chunks_mut().0[..blocks];
+        let buffer = &mut self.blocks[..blocks];
         let placement_at = |block| placements.partition_point(|it| it.first_block <= block) - 1;
 
         // Tasks are cut by size alone, so that one large draw and many small ones spread alike.
@@ -60,14 +61,8 @@ impl VertexBuffer {
         });
     }
 
-    /// The first float that starts a cache line. A zeroed `Vec<f32>` costs nothing until each
-    /// thread touches its part, where a `Vec` of an aligned type would be cleared up front.
-    fn aligned_start(&self) -> usize {
-        self.floats.as_ptr().addr().wrapping_neg() % 64 / size_of::<f32>()
-    }
-
     pub(crate) fn rows(&self) -> &[[f32; 4]] {
-        self.floats[self.aligned_start()..].as_chunks().0
+        self.blocks.as_flattened()
     }
 }
 

@@ -3,7 +3,7 @@ use gmath::simd::{Lanes, V4};
 use rayon::prelude::*;
 use scene::{Material, Scene, TextureUse};
 use shade::{Materials, Needs, Surface, SurfacePoints};
-use texel::{Channels, Filter, Sampler, Texture, Wrap};
+use texel::{Content, Filter, Image, Sampler, Texture, Wrap};
 
 /// A scene's materials with their textures ready: the shading that both engines share.
 pub(crate) struct Palette<'a> {
@@ -15,7 +15,7 @@ impl<'a> Palette<'a> {
     pub(crate) fn new(scene: &'a Scene) -> Result<Self, Error> {
         // Surfaces are opaque, so a texel's alpha must not weigh its colour.
         let texture = |it: &scene::Image| {
-            Texture::new(it.size[0], it.size[1], &it.pixels, Channels::ColorAndData)
+            Texture::new(Image::new(it.size[0], it.size[1], &it.pixels), Content::ColorAndData)
         };
         let textures = scene.images.par_iter().map(texture).collect::<Result<_, _>>()?;
         Ok(Self { materials: &scene.materials, textures })
@@ -40,7 +40,7 @@ impl<'a> Palette<'a> {
 fn sample<L: Lanes>(texture: &Texture, sampler: Sampler, points: &SurfacePoints<L>) -> V4<L> {
     L::outlined(
         #[inline(always)]
-        || texture.sample_lanes(sampler, points.uv, points.uv_dx, points.uv_dy),
+        || texture.sample_lanes(&sampler, points.uv, points.uv_dx, points.uv_dy),
     )
 }
 

@@ -2,14 +2,17 @@
 
 use criterion::{Criterion, Throughput};
 use texel::gmath::{Vec2, Vec4};
-use texel::{Channels, Lookup, Sampler, Texture};
+use texel::{Content, Image, Lookup, Sampler, Texture};
 
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
     let mut rng = fastrand::Rng::with_seed(1);
     let pixels = Vec::from_iter((0..1 << 20).map(|_| rng.u32(..).to_le_bytes()));
     let build = |width, height| {
-        Texture::new(width, height, &pixels[..(width * height) as usize], Channels::Color)
+        Texture::new(
+            Image::new(width, height, &pixels[..(width * height) as usize]),
+            Content::Color,
+        )
     };
     for (width, height) in [(1024, 1024), (999, 701)] {
         criterion
@@ -29,9 +32,12 @@ fn main() {
             ("nearest", Sampler::NEAREST),
             ("bilinear", Sampler::BILINEAR),
             ("trilinear", Sampler::TRILINEAR),
+            ("bicubic", Sampler::filtering(texel::Filter::CatmullRom)),
+            ("anisotropic", Sampler::ANISOTROPIC),
+            ("ewa", Sampler::EWA),
         ] {
             group.bench_function(name, |b| {
-                b.iter(|| texture.sample_all(sampler, &lookups, &mut out))
+                b.iter(|| texture.sample_all(&sampler, &lookups, &mut out))
             });
         }
     }

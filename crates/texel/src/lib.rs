@@ -2,38 +2,57 @@
 //!
 //! ```
 //! use texel::gmath::Vec2;
-//! use texel::{Channels, Lookup, Sampler, Texture};
+//! use texel::{Content, Image, Lookup, Mips, Sampler, Texture};
 //!
-//! let (black, white) = ([0, 0, 0, 255], [255; 4]);
-//! let checker = Texture::new(2, 2, &[black, white, white, black], Channels::Color)?;
+//! let pixels = [[0u8; 3], [255; 3], [255; 3], [0; 3]];
+//! let checker = Texture::new(Image::new(2, 2, &pixels), Content::Color)?;
 //!
 //! // A pixel that covers the whole checker sees half the light, which is 188 in sRGB, not 128.
 //! let whole = Lookup { uv: Vec2::splat(0.25), dx: Vec2::X, dy: Vec2::Y };
-//! assert!((checker.sample(Sampler::TRILINEAR, whole).x - 0.5).abs() < 0.004);
-//! assert_eq!(checker.level(1).unwrap().pixels(), [[188, 188, 188, 255]]);
+//! assert!((checker.sample(&Sampler::TRILINEAR, whole).x - 0.5).abs() < 0.004);
+//! assert_eq!(Mips::default().build(Image::new(2, 2, &pixels))?, [188; 3]);
 //! # Ok::<(), texel::Error>(())
 //! ```
+//!
+//! [`Sampler`] has the filters, [`Mips`] the ways to make a chain, and [`Environment`] cube maps and
+//! latitude-longitude maps.
 //!
 //! # Rules
 //!
 //! - (0, 0) is the top left corner of the image, and (1, 1) the bottom right.
-//! - Filtering and the choice of level follow the Vulkan specification, with weights in full f32
-//!   precision. Texels are decoded before they are blended, and results are linear RGBA with
-//!   straight alpha.
-//! - Every input gives a value of the texture in bounded time. A coordinate that is NaN counts as
-//!   0, and so does an infinite one unless it is clamped.
+//! - Filters, wrapping and the isotropic choice of level follow the Vulkan specification, with weights
+//!   in full f32 precision. Texels are decoded before they are blended, and results are linear RGBA
+//!   with straight alpha.
+//! - A lookup's result does not depend on the others in its batch.
+//! - Any coordinates and derivatives give a value of the texture in bounded time. A coordinate that is
+//!   NaN counts as minus infinity, and an infinite one as 0 where the image repeats or is mirrored.
+//!   A direction that is zero or not finite counts as +X.
+//! - A texel that is not finite spreads to all that it has a weight in, except that
+//!   [`Reduction::Min`] and [`Reduction::Max`] pass over NaN.
 
 #![forbid(unsafe_code)]
 
-mod batch;
+mod blend;
+mod cube;
+mod environment;
 mod error;
-mod filter;
-mod mipmap;
+mod ewa;
+mod footprint;
+mod format;
+mod image;
+mod lat_long;
+mod lookup;
+mod mips;
 mod sampler;
+mod store;
 mod texture;
+mod wrap;
 
-pub use batch::Lookup;
+pub use environment::{Environment, MAX_CUBE_SIDE};
 pub use error::Error;
 pub use gmath;
-pub use sampler::{Filter, Sampler, Wrap};
-pub use texture::{Channels, MAX_SIDE, MipLevel, Texture};
+pub use image::{Content, Image, MAX_SIDE, Sample};
+pub use lookup::{Glance, Lookup};
+pub use mips::{Mips, Reduction};
+pub use sampler::{Filter, Footprint, Levels, Sampler, Wrap};
+pub use texture::Texture;

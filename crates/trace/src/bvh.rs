@@ -1,8 +1,8 @@
 use crate::build::{self, Source};
-use crate::pages::Pages;
 use crate::part::{Content, Part, Parts};
 use crate::tree::{Line, REACH};
 use crate::{Error, Geometry};
+use gmath::Pages;
 use gmath::{Bounds, Vec3};
 
 /// The most primitives in one [`Bvh`]. An instance counts as one.

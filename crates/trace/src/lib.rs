@@ -29,6 +29,8 @@
 //! - No geometry or ray makes a query panic or hang. A ray misses if it has a number that is not
 //!   finite (but for the ends of its range) or is beyond 1e18, or a direction shorter than 1e-11.
 
+#![forbid(unsafe_code)]
+
 mod build;
 mod bvh;
 mod contact;
@@ -39,7 +41,6 @@ mod hit;
 mod implicit;
 mod instance;
 mod nearest;
-mod pages;
 mod part;
 mod query;
 mod shape;

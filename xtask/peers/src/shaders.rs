@@ -68,7 +68,7 @@ impl Shader for Textured<'_> {
         }
 
         fn fragment<L: Lanes>(&self, fragments: Fragments<L, V2<L>>) -> V4<L> {
-            self.1.sample_lanes(self.2, fragments.varyings, fragments.dx, fragments.dy)
+            self.1.sample_lanes(&self.2, fragments.varyings, fragments.dx, fragments.dy)
         }
     }
 }

@@ -7,7 +7,7 @@ use gmath::{Camera, Mat4, Samples, Vec3, Vec4};
 use image::{RgbaImage, imageops};
 use mesh::Mesh;
 use raster::{Draw, Fragments, Rasterizer, Shader, Target, Vertices};
-use texel::{Channels, Sampler, Texture};
+use texel::{Content, Image, Sampler, Texture};
 
 struct Textured<'a> {
     mesh: &'a Mesh,
@@ -34,14 +34,15 @@ impl Shader for Textured<'_> {
 
     #[inline(always)]
     fn fragment<L: Lanes>(&self, fragments: Fragments<L, V2<L>>) -> V4<L> {
-        self.texture.sample_lanes(self.sampler, fragments.varyings, fragments.dx, fragments.dy)
+        self.texture.sample_lanes(&self.sampler, fragments.varyings, fragments.dx, fragments.dy)
     }
 }
 
 /// One square panel for each way of sampling, side by side.
 fn panels(mesh: &Mesh, to_clip: Mat4, side: u32, ways: &[(Sampler, Samples)]) -> Result<RgbaImage> {
     let image = checker([[250; 3], [15; 3]]);
-    let texture = &Texture::new(image.size[0], image.size[1], &image.pixels, Channels::Color)?;
+    let texture =
+        &Texture::new(Image::new(image.size[0], image.size[1], &image.pixels), Content::Color)?;
     let (mut all, mut pixels) =
         (RgbaImage::new((side + 2) * ways.len() as u32 - 2, side), RgbaImage::new(side, side));
     for (i, &(sampler, samples)) in (0..).zip(ways) {

@@ -226,8 +226,8 @@ pub trait IntLanes:
     /// `table[index]`.
     fn gather(table: &[u32], index: Self) -> Self;
 
-    /// `table[index]` and `table[index + 1]`, at about the cost of one.
-    fn gather_pairs(table: &[u32], index: Self) -> [Self; 2];
+    /// The eight bytes from `table[index]` on, as two words, at about the cost of one.
+    fn gather_pairs<T: bytemuck::Pod>(table: &[T], index: Self) -> [Self; 2];
 
     /// The table's entries for the first, second and third byte of each lane.
     fn look_up_bytes(self, table: &ByteTable) -> [Self; 3];
@@ -247,14 +247,24 @@ pub trait IntLanes:
     /// The three columns of as many `rows` as fit, and zero in any lanes left over.
     #[inline(always)]
     fn load_triples(rows: &[[u32; 3]]) -> [Self; 3] {
-        let [a, b, c]: [[i32; LANES]; 3] =
-            bytemuck::cast(rows.first_chunk().copied().unwrap_or_else(|| padded(rows)));
-        let (a, b, c) = (Self::load(&a), Self::load(&b), Self::load(&c));
-        let mut columns = [a; 3];
-        for column in 0..3 {
-            let at = Self::lane_numbers() * 3 + column as i32;
-            let later = Self::select(at.less(2 * LANES as i32), b.permute(at), c.permute(at));
-            columns[column] = Self::select(at.less(LANES as i32), a.permute(at), later);
+        let rows = rows.first_chunk().copied().unwrap_or_else(|| padded(rows));
+        Self::load_columns(rows.as_flattened())
+    }
+
+    /// The columns of [`LANES`] rows of `N` words.
+    ///
+    /// # Panics
+    ///
+    /// If there are fewer words than that.
+    #[inline(always)]
+    fn load_columns<const N: usize>(words: &[u32]) -> [Self; N] {
+        let (vectors, mut columns) = (&words.as_chunks().0[..N], [Self::splat(0); N]);
+        for column in 0..N {
+            let at = Self::lane_numbers() * N as i32 + column as i32;
+            for i in 0..N {
+                let here = Self::load_unsigned(&vectors[i]).permute(at);
+                columns[column] = Self::select(at.less((i * LANES) as i32), columns[column], here);
+            }
         }
         columns
     }

@@ -5,6 +5,7 @@
 //! to its table here, just before it is used.
 
 use super::{ByteTable, LANES};
+use bytemuck::Pod;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x16, i32x16, mask32x16, u32x16};
 
@@ -56,7 +57,7 @@ fn reload(lanes: &[u32; LANES], lane: usize) -> usize {
 ///
 /// The table must have the bytes of a `T` from `index` on.
 #[inline(always)]
-unsafe fn read<T: bytemuck::Pod>(table: &[u32], index: usize) -> T {
+unsafe fn read<T: Pod>(table: &[impl Pod], index: usize) -> T {
     #[repr(C, packed)]
     struct Unaligned<T>(T);
     // SAFETY: the caller vouches for the range, and any bytes at any address are an `Unaligned<T>`.
@@ -109,11 +110,12 @@ pub(super) trait Isa: Simd {
     }
 
     #[inline(always)]
-    fn gather_pairs(table: &[u32], index: i32x16<Self>) -> [i32x16<Self>; 2] {
-        let index = clamped(index, table.len(), 2).to_array();
+    fn gather_pairs<T: Pod>(table: &[T], index: i32x16<Self>) -> [i32x16<Self>; 2] {
+        let index =
+            clamped(index, table.len(), size_of::<u64>().div_ceil(size_of::<T>())).to_array();
         let mut pairs = [0u64; LANES];
         for lane in 0..LANES {
-            // SAFETY: clamped above, so that two entries remain.
+            // SAFETY: clamped above, so that eight bytes remain.
             pairs[lane] = unsafe { read(table, reload(&index, lane)) };
         }
         let [low, high]: [[i32; LANES]; 2] = bytemuck::cast(pairs);

@@ -301,7 +301,7 @@ impl<S: Isa> IntLanes for I32x16<S> {
         Self(S::gather(table, index.0))
     }
     #[inline(always)]
-    fn gather_pairs(table: &[u32], index: Self) -> [Self; 2] {
+    fn gather_pairs<T: bytemuck::Pod>(table: &[T], index: Self) -> [Self; 2] {
         let [first, second] = S::gather_pairs(table, index.0);
         [Self(first), Self(second)]
     }

@@ -14,11 +14,11 @@ pub(crate) use refit::refit;
 pub(crate) use source::Source;
 
 use crate::bvh::Tree;
-use crate::pages::Pages;
 use crate::tree::{Link, MOST_WAITING, Node, outline};
 use crate::{Error, Quality};
 use bins::Ruler;
 use divide::Divider;
+use gmath::Pages;
 use gmath::{Bounds, Vec3};
 use item::Item;
 use rayon::prelude::*;

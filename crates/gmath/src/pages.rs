@@ -1,10 +1,16 @@
-//! Zeroed, aligned memory for a tree, and with it all of this crate's `unsafe`.
+//! Zeroed, aligned memory for large tables.
 
 use bytemuck::Pod;
 
-/// An array on huge pages where the system offers them. Rays jump all over a tree, and on ordinary
-/// pages most of their jumps miss the address cache too.
-pub(crate) struct Pages<T> {
+/// An array on huge pages where the system offers them. Rays and texture lookups jump all over their
+/// tables, and on ordinary pages most such jumps miss the address cache too.
+///
+/// ```
+/// let mut table = gmath::Pages::<u32>::zeroed(3);
+/// table[1] = 7;
+/// assert_eq!(*table, [0, 7, 0]);
+/// ```
+pub struct Pages<T> {
     /// Plain bytes come from the system already zeroed and untouched; aligned ones would not.
     bytes: Vec<u8>,
     used: std::ops::Range<usize>,
@@ -14,15 +20,30 @@ pub(crate) struct Pages<T> {
 const HUGE_PAGE: usize = 2 << 20;
 
 impl<T: Pod> Pages<T> {
-    pub(crate) fn zeroed(len: usize) -> Self {
+    /// `len` zeros, from the start of a cache line.
+    pub fn zeroed(len: usize) -> Self {
         let size = len * size_of::<T>();
-        let align = if size < HUGE_PAGE { align_of::<T>() } else { HUGE_PAGE };
+        let align = if size < HUGE_PAGE { align_of::<T>().max(64) } else { HUGE_PAGE };
         let mut bytes = vec![0u8; size + align];
         let start = bytes.as_ptr().addr().wrapping_neg() % align;
         if align == HUGE_PAGE {
             ask_for_huge_pages(&mut bytes[start..start + size]);
         }
         Self { bytes, used: start..start + size, element: std::marker::PhantomData }
+    }
+}
+
+impl<T: Pod> Clone for Pages<T> {
+    fn clone(&self) -> Self {
+        let mut copy = Self::zeroed(self.len());
+        copy.copy_from_slice(self);
+        copy
+    }
+}
+
+impl<T: Pod> Default for Pages<T> {
+    fn default() -> Self {
+        Self::zeroed(0)
     }
 }
 
