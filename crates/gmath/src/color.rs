@@ -21,10 +21,11 @@ pub fn srgb_to_linear<R: Real>(encoded: R) -> R {
 /// ```
 #[inline(always)]
 pub fn linear_to_srgb<R: Real>(linear: R) -> R {
-    // A minimax fit of 1.055 x^(1/2.4) - 0.055 in the fourth root of x, where it is nearly straight.
-    const CURVE: [f32; 5] = [-0.06461108, 0.19613278, 1.1226887, -0.33550814, 0.08133212];
+    // A minimax fit of 1.055 x^(1/2.4) - 0.055, as a ratio of polynomials.
+    const ABOVE: [f32; 5] = [-0.015615562, 22.966509, 1997.9772, 16771.844, 13872.841];
+    const BELOW: [f32; 5] = [1.0, 262.01062, 6714.183, 20943.506, 4746.1035];
     let linear = linear.saturate();
-    let curve = polynomial(linear.sqrt().sqrt(), &CURVE).min(1.0);
+    let curve = polynomial(linear, &ABOVE) / polynomial(linear, &BELOW);
     R::select(linear.less_eq(0.0031308), linear * 12.92, curve)
 }
 

@@ -139,12 +139,20 @@ on_every_level! {
         assert_eq!(V3::<L>::gather(&rows.map(|row| Vec3::from_slice(&row)), lanes).to_arrays(), columns[..3]);
     }
 
-    fn byte_tables_give_their_entries<L>(random) {
-        let entries: [u16; 256] = from_fn(|_| random.u16(..));
-        let words: [u32; 16] = from_fn(|_| random.u32(..));
-        let table = ByteTable::new(|byte| entries[usize::from(byte)]);
-        let found = L::Int::load_unsigned(&words).look_up_bytes(&table).map(L::Int::to_array);
-        assert_eq!(found, from_fn(|b| words.map(|w| i32::from(entries[(w >> (8 * b) & 255) as usize]))));
+    fn srgb_bytes_decode_to_the_curve_and_alike_everywhere<L>(random) {
+        let curve = |c: f64| 65_535.0 * if c <= 10.0 { c / 255.0 / 12.92 } else { ((c / 255.0 + 0.055) / 1.055).powf(2.4) };
+        let mut checksum = 0;
+        for byte in 0..256 {
+            let words: [u32; 16] = from_fn(|lane| (random.u32(..) & !(255 << (lane % 3 * 8))) | byte << (lane % 3 * 8));
+            let found = L::Int::load_unsigned(&words).decode_srgb().map(L::Int::to_array);
+            let (value, exact) = (found[0][0], curve(byte.into()));
+            assert!((0..16).all(|lane| found[lane % 3][lane] == value));
+            let step = curve(f64::from(byte + 1)) - exact;
+            assert!((f64::from(value) - exact).abs() <= (step / 30.0).min(4.1), "{byte}: {value}");
+            assert!(byte % 255 != 0 || f64::from(value) == exact.round());
+            checksum += value;
+        }
+        assert_eq!(checksum, 5_217_901, "instruction sets must agree");
     }
 
     fn exponentials_and_logarithms_keep_their_stated_accuracy<L>(random) {

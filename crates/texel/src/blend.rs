@@ -52,8 +52,15 @@ impl<'a, L: Lanes> Blend<'a, L> {
     pub(crate) fn add_square(&mut self, grid: &Grid<L>, x: Pair<L>, y: Pair<L>, weight: L) {
         let (index, upper, lower) =
             (grid.index(x.first, y.first), y.weights[0] * weight, y.weights[1] * weight);
-        self.add_pair(index, [x.weights[0] * upper, x.weights[1] * upper]);
-        self.add_pair(index + grid.stride, [x.weights[0] * lower, x.weights[1] * lower]);
+        // Both rows are asked for first, so that their cache misses overlap.
+        let ([a, b], [c, d]) = (
+            self.format.read_pair::<L>(self.data, index),
+            self.format.read_pair::<L>(self.data, index + grid.stride),
+        );
+        self.add(a, x.weights[0] * upper);
+        self.add(b, x.weights[1] * upper);
+        self.add(c, x.weights[0] * lower);
+        self.add(d, x.weights[1] * lower);
         self.covered += (x.weights[0] + x.weights[1]) * (upper + lower);
     }
 
@@ -77,8 +84,10 @@ impl<'a, L: Lanes> Blend<'a, L> {
             Filter::Linear => self.add_square(grid, across.linear(uv.x), down.linear(uv.y), weight),
             Filter::BSpline | Filter::CatmullRom => {
                 let (columns, rows) = (across.cubic(uv.x, filter), down.cubic(uv.y, filter));
-                for square in 0..4 {
-                    self.add_square(grid, columns[square % 2], rows[square / 2], weight);
+                for row in rows {
+                    for column in columns {
+                        self.add_square(grid, column, row, weight);
+                    }
                 }
             }
         }

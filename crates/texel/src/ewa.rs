@@ -8,13 +8,13 @@ use crate::footprint::{Ellipse, biased, squared_limits};
 use crate::store::Store;
 use crate::wrap::{Axis, Pair};
 use crate::{Sampler, Wrap};
-use gmath::simd::{Lanes, Mask, V2, polynomial};
+use gmath::simd::{IntLanes, Lanes, Mask, V2, polynomial};
 
 /// The Gaussian's variance in square pixels.
 const VARIANCE: f32 = 0.25;
 const MOST_ECCENTRIC: f32 = 32.0;
 /// With less variance than this, in square texels, the texels of a level would show.
-const LEAST_VARIANCE: f32 = 0.2;
+const LEAST_VARIANCE: f32 = 1.0 / 6.0;
 
 /// The weight at radius r is `exp(-2 r^2) - exp(-2)`. This is in proportion, in powers of `1 - r^2`.
 const WEIGHT: [f32; 4] = [1.9523749, 2.434607, 0.13429391, 1.8660234];
@@ -45,19 +45,21 @@ pub(crate) fn look_up<L: Lanes>(
             (wide_enough * shrink + 0.25, (wide_enough - short).mul_add(shrink, 0.25));
         let level = (own * (1.0 / (LEAST_VARIANCE + 1.0 / 12.0))).clamp(1.0, widest).to_bits()
             - 1f32.to_bits() as i32;
-        let grid = store.grid::<L>(level >> 24);
+        let level = (level >> 24).min(store.coarsest as i32);
+        // A side that has run out of texels is taken to go on halving, which bounds the work.
+        let (grid, halved) = (store.grid::<L>(level), (-level.to_float()).whole_exp2());
         let scale = grid.size / store.size();
+        let scale = V2::new(scale.x.min(halved), scale.y.min(halved));
         let (u, v) = (V2::new(dx.x, dy.x), V2::new(dx.y, dy.y));
-        // A side that has run out of texels is one box, whatever the level.
         let variance = V2::new(u.dot(u).mul_add(shrink, extra), v.dot(v).mul_add(shrink, extra))
             * scale
             * scale;
         let variance = V2::new(
-            (variance.x - 1.0 / 12.0).max(1.0 / 6.0),
-            (variance.y - 1.0 / 12.0).max(1.0 / 6.0),
+            (variance.x - 1.0 / 12.0).max(LEAST_VARIANCE),
+            (variance.y - 1.0 / 12.0).max(LEAST_VARIANCE),
         );
         let lean = u.dot(v) * shrink * scale.x * scale.y / variance.y;
-        let in_row = (lean * lean).mul_add(-variance.y, variance.x).max(1.0 / 6.0);
+        let in_row = (lean * lean).mul_add(-variance.y, variance.x).max(LEAST_VARIANCE);
         let reach = V2::new((in_row * SQUARED_REACH).sqrt(), (variance.y * SQUARED_REACH).sqrt());
 
         // Each lane walks the parallelogram around its own ellipse, two texels at a time.

@@ -7,7 +7,7 @@ use gmath::simd::{IntLanes, Lanes, Mask, V2};
 /// Longer steps, in texels, count as this long, so that fourth powers stay finite.
 const LONGEST_STEP: f32 = 1e8;
 
-/// How far apart the lookups of an anisotropic row may be, in texels of their level.
+/// The square of how far apart the lookups of an anisotropic row may be, in texels of their level.
 const WIDEST_SPACING: f32 = 2.0;
 
 /// How large a lookup is, in texels of the full image.
@@ -28,7 +28,7 @@ pub(crate) trait Probe<L: Lanes> {
 #[inline(always)]
 pub(crate) fn squared_limits(sampler: &Sampler) -> [f32; 3] {
     use gmath::simd::Real;
-    if sampler.is_plain() {
+    if !sampler.moves_level() {
         return [1.0, 1.0, f32::MAX];
     }
     let most = Real::exp2(2.0 * sampler.max_level).clamp(1.0, f32::MAX);
@@ -89,13 +89,13 @@ pub(crate) fn look_up<L: Lanes>(
         (Spread::Steps(dx, dy), Footprint::Anisotropic(most @ 2..)) => {
             let (most, ellipse) =
                 (f32::from(most.min(16)), Ellipse::new(biased(dx, bias), biased(dy, bias)));
-            // Bilinear lookups in level n blur as a box of width sqrt(3 (4^n - 1)) would, beyond the
-            // blur that the full image has. Up to one texel is let pass.
+            // Bilinear lookups in level n count as a box of width sqrt(2 (4^n - 1)), on top of the blur that
+            // they have in the full image. A width of up to one texel is let pass.
             let width = ellipse.short.max(ellipse.long * (most * most).recip());
             let highest = if sampler.levels == Levels::Base { 1.0 } else { greatest };
-            squared = width.mul_add(1.0 / 3.0, 2.0 / 3.0).clamp(least.min(highest), highest);
-            let blur = squared.mul_add(3.0, -2.0);
-            let missing = (ellipse.long.min(blur * (most * most)) - blur).max(0.0);
+            squared = width.mul_add(0.5, 0.5).clamp(least.min(highest), highest);
+            let blur = squared.mul_add(2.0, -2.0);
+            let missing = (ellipse.long.min((blur + 1.0) * (most * most)) - blur).max(0.0);
             let step = ellipse.along
                 * (ellipse.along.dot(ellipse.along) * ellipse.long * bias.recip())
                     .max(1e-30)
@@ -127,8 +127,8 @@ pub(crate) fn look_up<L: Lanes>(
             (above_one + if sampler.levels == Levels::Nearest { (1 << 23) - 1 } else { 0 }) >> 24;
         if sampler.levels == Levels::Linear && !(above_one & 0xff_ffff).equals(0).all() {
             let share = squared.log2().mul_add(0.5, -level.to_float());
-            // A row is costly, so it blends levels only over the middle half of the way between them.
-            coarser = Some(if row.is_some() { share.mul_add(2.0, -0.5) } else { share }.saturate());
+            // A row is costly, so it blends levels only over the middle quarter of the way between them.
+            coarser = Some(if row.is_some() { share.mul_add(4.0, -1.5) } else { share }.saturate());
         }
     }
     let mut grid = if reads_base { store.base_grid() } else { store.grid(level) };
@@ -162,8 +162,8 @@ fn in_level<L: Lanes>(
     if let Some(row) = row {
         // n points that are s apart spread as a box of width s sqrt(n^2 - 1) does.
         let in_level = row.missing * (level.to_float() * -2.0).whole_exp2();
-        let needed = in_level.mul_add(1.0 / (WIDEST_SPACING * WIDEST_SPACING), 1.0).sqrt();
-        count = (needed + 0.98).floor().min(row.most);
+        let needed = in_level.mul_add(1.0 / WIDEST_SPACING, 1.0).sqrt();
+        count = (needed + 0.9).floor().min(row.most);
         rounds = count.keep(weight.greater(0.0)).max_lane() as u32;
         let spacing = (row.missing / count.mul_add(count, -1.0).max(1.0)).sqrt();
         step = Some(row.step * spacing);

@@ -4,8 +4,7 @@ use crate::image::Kind;
 use crate::{Content, Image, Sample};
 use gmath::Vec4;
 use gmath::color::{Encoding, srgb_to_linear};
-use gmath::simd::{ByteTable, IntLanes, Lanes, V4};
-use std::sync::LazyLock;
+use gmath::simd::{IntLanes, Lanes, V4};
 
 const SHORT_UNIT: f32 = u16::MAX as f32;
 const BYTE_UNIT: f32 = u8::MAX as f32;
@@ -21,20 +20,14 @@ pub(crate) struct Format {
     pub(crate) kind: Kind,
     pub(crate) channels: usize,
     pub(crate) content: Content,
-    /// If the samples are sRGB: from a byte to linear light in 16 bits.
-    pub(crate) curve: Option<&'static ByteTable>,
+    pub(crate) is_srgb: bool,
 }
 
 impl Format {
     pub(crate) fn of<T: Sample>(image: &Image<T>, content: Content) -> Self {
-        static SRGB: LazyLock<ByteTable> = LazyLock::new(|| {
-            ByteTable::new(|byte| {
-                (srgb_to_linear(f32::from(byte) / BYTE_UNIT) * SHORT_UNIT).round() as u16
-            })
-        });
         let is_srgb =
             matches!(content, Content::Color | Content::ColorAndData) && T::KIND != Kind::Float;
-        Self { kind: T::KIND, channels: image.channels, content, curve: is_srgb.then(|| &*SRGB) }
+        Self { kind: T::KIND, channels: image.channels, content, is_srgb }
     }
 
     #[inline(always)]
@@ -111,9 +104,10 @@ impl Format {
         let is_pair = self.channels == 2;
         match self.kind {
             Kind::Byte => {
-                let [r, g, b] = match self.curve {
-                    Some(table) => a.look_up_bytes(table),
-                    None => [a & 255, a >> 8 & 255, a >> 16 & 255],
+                let [r, g, b] = if self.is_srgb {
+                    a.decode_srgb()
+                } else {
+                    [a & 255, a >> 8 & 255, a >> 16 & 255]
                 };
                 let alpha = if is_pair { a >> 8 & 255 } else { a.shift_unsigned(24) };
                 V4::new(r.to_float(), g.to_float(), b.to_float(), alpha.to_float())
@@ -124,7 +118,7 @@ impl Format {
                     a.shift_unsigned(16).to_float(),
                     (b & 0xffff).to_float(),
                 ];
-                if self.curve.is_some() {
+                if self.is_srgb {
                     color = L::outlined(
                         #[inline(always)]
                         move || {
@@ -154,7 +148,7 @@ impl Format {
     /// What unpacked values are multiplied by to be linear.
     #[inline(always)]
     pub(crate) fn scales(&self) -> Vec4 {
-        let color = if self.curve.is_some() { 1.0 / SHORT_UNIT } else { 1.0 / self.unit() };
+        let color = if self.is_srgb { 1.0 / SHORT_UNIT } else { 1.0 / self.unit() };
         Vec4::new(color, color, color, 1.0 / self.unit())
     }
 
@@ -174,8 +168,7 @@ impl Format {
     pub(crate) fn pack<L: Lanes>(&self, value: V4<L>) -> Words<L> {
         let is_grey_and_alpha = self.channels == 2 && self.has_alpha();
         if self.kind == Kind::Byte {
-            let word =
-                if self.curve.is_some() { Encoding::Srgb } else { Encoding::Linear }.pack(value);
+            let word = if self.is_srgb { Encoding::Srgb } else { Encoding::Linear }.pack(value);
             return [if is_grey_and_alpha {
                 word & 255 | word.shift_unsigned(24) << 8
             } else {
@@ -184,7 +177,7 @@ impl Format {
         }
         let mut words = [L::Int::splat(0); 4];
         for (channel, (word, mut value)) in words.iter_mut().zip(value.to_array()).enumerate() {
-            if self.curve.is_some() && channel < 3 {
+            if self.is_srgb && channel < 3 {
                 value = exact_linear_to_srgb(value);
             }
             *word = match self.kind {

@@ -1,11 +1,12 @@
 //! The ways to ask for lookups: one, a slice of them, or one in each lane.
 
 use bytemuck::{Pod, Zeroable};
-use gmath::simd::{IntLanes, LANES, Lanes, V4};
+use gmath::simd::{IntLanes, LANES, Lanes, V4, prefetch};
 use gmath::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 const LOOKUPS_PER_TASK: usize = 4096;
+const AHEAD: usize = 4 * LANES;
 
 /// A point of a [`Texture`](crate::Texture), and the patch around it that one pixel covers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -58,29 +59,26 @@ pub(crate) fn in_tasks<T: Sync>(
 
 /// Answers lookups of `N` floats, a group at a time.
 #[inline(always)]
-pub(crate) fn in_groups<L: Lanes, T, const N: usize>(
-    lookups: &[T],
-    out: &mut [Vec4],
-    floats: impl Fn(&T) -> [f32; N],
-    answer: impl Fn([L; N]) -> V4<L>,
-) {
+pub(crate) fn in_groups<L: Lanes, const N: usize>(lookups: &[[f32; N]], out: &mut [Vec4], answer: impl Fn([L; N]) -> V4<L>) {
     for (lookups, out) in lookups.chunks(LANES).zip(out.chunks_mut(LANES)) {
-        let mut columns = [L::splat(0.0); N];
+        // A group takes too long for the processor to look ahead by itself.
+prefetch(lookups, AHEAD, LANES);
+prefetch(out, AHEAD, LANES);
+let mut columns = [L::splat(0.0); N];
         if let [only] = lookups {
-            for (column, value) in columns.iter_mut().zip(floats(only)) {
+            for (column, &value) in columns.iter_mut().zip(only) {
                 *column = L::splat(value);
             }
         } else {
-            let mut rows = [[0.0; N]; LANES];
-            match lookups.first_chunk::<LANES>() {
-                Some(all) => (0..LANES).for_each(|lane| rows[lane] = floats(&all[lane])),
-                None => {
-                    rows.iter_mut().zip(lookups).for_each(|(row, lookup)| *row = floats(lookup))
-                }
-            }
-            for (column, words) in
-                columns.iter_mut().zip(L::Int::load_columns::<N>(bytemuck::cast_slice(&rows)))
-            {
+            let mut padded;
+            let rows = if lookups.len() == LANES {
+                lookups
+            } else {
+                padded = [[0.0; N]; LANES];
+                padded[..lookups.len()].copy_from_slice(lookups);
+                &padded
+            };
+            for (column, words) in columns.iter_mut().zip(L::Int::load_columns::<N>(bytemuck::cast_slice(rows))) {
                 *column = L::from_bits(words);
             }
         }
@@ -100,7 +98,7 @@ macro_rules! plain_lookups {
             /// One lookup. [`sample_all`](Self::sample_all) does sixteen in about the same time.
             pub fn sample(&self, sampler: &Sampler, lookup: $lookup) -> Vec4 {
                 let mut out = [Vec4::ZERO];
-                Batch(self, sampler, &[lookup], &mut out).dispatch();
+                Batch::<{ 3 * $len }>(self, sampler, &[bytemuck::cast(lookup)], &mut out).dispatch();
                 out[0]
             }
 
@@ -111,7 +109,7 @@ macro_rules! plain_lookups {
             /// If `out` is not as long as `lookups`.
             pub fn sample_all(&self, sampler: &Sampler, lookups: &[$lookup], out: &mut [Vec4]) {
                 in_tasks(lookups, out, |lookups, out| {
-                    Batch(self, sampler, lookups, out).dispatch()
+                    Batch::<{ 3 * $len }>(self, sampler, bytemuck::cast_slice(lookups), out).dispatch()
                 });
             }
 
@@ -119,7 +117,7 @@ macro_rules! plain_lookups {
             /// clamps apply, and its footprint does not.
             pub fn sample_level(&self, sampler: &Sampler, point: $point, level: f32) -> Vec4 {
                 let mut out = [Vec4::ZERO];
-                Batch(self, sampler, &[(point, level)], &mut out).dispatch();
+                Batch(self, sampler, &[point.extend(level).to_array()], &mut out).dispatch();
                 out[0]
             }
 
@@ -135,52 +133,33 @@ macro_rules! plain_lookups {
                 out: &mut [Vec4],
             ) {
                 in_tasks(lookups, out, |lookups, out| {
-                    Batch(self, sampler, lookups, out).dispatch()
+                    { let rows = lookups.iter().map(|&(point, level)| point.extend(level).to_array());
+Batch(self, sampler, &Vec::from_iter(rows), out).dispatch(); }
                 });
             }
         }
 
-        struct Batch<'a, T>(&'a $map, &'a Sampler, &'a [T], &'a mut [Vec4]);
+        /// Lookups of `N` floats: a point with its steps, or with its level.
+        struct Batch<'a, const N: usize>(&'a $map, &'a Sampler, &'a [[f32; N]], &'a mut [Vec4]);
 
-        impl Kernel for Batch<'_, $lookup> {
+        impl<const N: usize> Kernel for Batch<'_, N> {
             type Output = ();
 
             #[inline(always)]
             fn run<L: Lanes>(self) {
-                in_groups::<L, _, { 3 * $len }>(
-                    self.2,
-                    self.3,
-                    |lookup| bytemuck::cast(*lookup),
+                let Self(map, sampler, lookups, out) = self;
+                in_groups::<L, N>(
+                    lookups,
+                    out,
                     #[inline(always)]
-                    |columns| {
-                        let (vectors, from) = (columns.as_chunks().0, $lanes::from_array);
-                        self.0.sample_lanes(
-                            self.1,
-                            from(vectors[0]),
-                            from(vectors[1]),
-                            from(vectors[2]),
-                        )
-                    },
-                );
-            }
-        }
-
-        impl Kernel for Batch<'_, ($point, f32)> {
-            type Output = ();
-
-            #[inline(always)]
-            fn run<L: Lanes>(self) {
-                in_groups::<L, _, { $len + 1 }>(
-                    self.2,
-                    self.3,
-                    |&(point, level)| point.extend(level).into(),
-                    #[inline(always)]
-                    |all| {
-                        self.0.sample_level_lanes(
-                            self.1,
-                            $lanes::from_array(all.as_chunks().0[0]),
-                            all[$len],
-                        )
+                    |columns| match columns.as_chunks::<$len>() {
+                        (&[point, dx, dy], _) => {
+                            let (dx, dy) = ($lanes::from_array(dx), $lanes::from_array(dy));
+                            map.sample_lanes(sampler, $lanes::from_array(point), dx, dy)
+                        }
+                        (points, level) => {
+                            map.sample_level_lanes(sampler, $lanes::from_array(points[0]), level[0])
+                        }
                     },
                 );
             }

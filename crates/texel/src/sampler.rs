@@ -128,9 +128,12 @@ impl Sampler {
     #[inline(always)]
     pub(crate) fn is_plain(&self) -> bool {
         let is_linear = (self.magnify == Filter::Linear) & (self.minify == Filter::Linear);
-        let is_free =
-            (self.bias == 0.0) & (self.min_level == 0.0) & (self.max_level == f32::INFINITY);
-        is_linear & is_free & (self.wrap[0] != Wrap::Border) & (self.wrap[1] != Wrap::Border)
+        is_linear & !self.moves_level() & (self.wrap[0] != Wrap::Border) & (self.wrap[1] != Wrap::Border)
+    }
+
+    #[inline(always)]
+    pub(crate) fn moves_level(&self) -> bool {
+        (self.bias != 0.0) | (self.min_level != 0.0) | (self.max_level != f32::INFINITY)
     }
 
     /// Itself, if it [is plain](Self::is_plain), in a form from which the compiler can tell so.

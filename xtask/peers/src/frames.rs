@@ -1,6 +1,6 @@
 //! Whole frames, cleared and drawn with colour and depth, against llvmpipe and euc.
 
-use crate::llvmpipe::{Context, Job, Surface};
+use crate::llvmpipe::{Context, Job, SrgbImage, Surface};
 use crate::models;
 use crate::report::{Report, race, seconds};
 use crate::shaders::{Phong, Stage, Textured};
@@ -10,7 +10,7 @@ use gmath::simd::Kernel;
 use gmath::{Camera, Mat4, Samples, Vec3, Vec4};
 use import::scene::mesh::Mesh;
 use raster::{Blend, Cull, Draw, Equation, Factor, Rasterizer, Target};
-use texel::{Channels, Sampler, Texture};
+use texel::Sampler;
 
 /// Vertices and triangles.
 type Model = (Vec<[Vec3; 2]>, Vec<[u32; 3]>);
@@ -86,12 +86,7 @@ pub fn usual(mesh: &Mesh, report: &mut Report) -> Result<()> {
         (Context::open()?, smooth(mesh, 0), smooth(mesh, 2), ball());
     // The floor reaches behind the camera, so it has to be clipped.
     let floor = quads(1, |_, x, y| [64.0 * Vec3::new(x, 0.0, -y), 16.0 * Vec3::new(x, -y, 0.0)]);
-    let texture = Texture::new(
-        1024,
-        1024,
-        &Vec::from_iter((0..1 << 20).map(noisy_checker)),
-        Channels::Color,
-    )?;
+    let texture = SrgbImage::new([1024; 2], Vec::from_iter((0..1 << 20).map(noisy_checker)))?;
     let low = phong(&floor, SIZE)
         .camera
         .look_at(Vec3::Y, Vec3::new(0.8, 0.0, -2.1), Vec3::Y)
@@ -148,8 +143,8 @@ impl Ours {
         let target = match job.surface {
             Surface::DepthOnly => target,
             Surface::Phong => target.rgba8(&mut self.pixels),
-            Surface::Textured(texture, sampler) => {
-                let shader = Textured(stage, texture, sampler);
+            Surface::Textured(image, sampler) => {
+                let shader = Textured(stage, &image.texture, sampler);
                 return self.rasterizer.render(
                     target.srgba8(&mut self.pixels),
                     &[Draw::new(&shader, job.triangles).cull(Cull::Clockwise)],
@@ -245,7 +240,7 @@ impl Kernel for Euc<'_> {
 /// and anisotropy roughly, so textured pictures get more room.
 fn check(name: &str, job: &Job, ours: &[[u8; 4]], theirs: &[[u8; 4]]) -> Result<()> {
     let (tolerance, most) = if let Surface::Textured(_, sampler) = job.surface {
-        (16, ours.len() / if sampler.anisotropy > 1 { 15 } else { 500 })
+        (16, ours.len() / if sampler == Sampler::ANISOTROPIC { 15 } else { 500 })
     } else {
         (2, ours.len() / 10_000)
     };

@@ -25,7 +25,7 @@ pub struct Report<'a> {
 pub fn print_heading() {
     println!("SIMD level: {}", gmath::simd::Level::current().name());
     println!(
-        "{:10}{:20}{:>7}{:>10}{:>10}  {:8}{:>6}  peer",
+        "{:10}{:24}{:>7}{:>10}{:>10}  {:8}{:>6}  peer",
         "group", "workload", "threads", "ours", "peer", "unit", "ratio"
     );
 }
@@ -39,12 +39,12 @@ impl<'a> Report<'a> {
         workload.contains(self.only)
     }
 
-    /// Less is better, unless the unit is a rate.
+    /// Less is better, unless the unit is a rate or decibels.
     pub fn add(&mut self, workload: &str, [ours, peer]: [f64; 2], unit: &str, peer_name: &str) {
         let (group, threads) = (self.group.clone(), rayon::current_num_threads());
-        let ratio = if unit.ends_with("/s") { ours / peer } else { peer / ours };
+        let ratio = if unit.ends_with("/s") || unit == "dB" { ours / peer } else { peer / ours };
         println!(
-            "{group:10}{workload:20}{threads:7}{ours:10.2}{peer:10.2}  {unit:8}{ratio:6.2}  {peer_name}"
+            "{group:10}{workload:24}{threads:7}{ours:10.2}{peer:10.2}  {unit:8}{ratio:6.2}  {peer_name}"
         );
         let [workload, peer_name, unit] = [workload, peer_name, unit].map(str::to_owned);
         self.rows.push(Row { group, workload, threads, ours, peer, peer_name, unit, ratio });

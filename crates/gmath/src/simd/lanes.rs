@@ -229,8 +229,8 @@ pub trait IntLanes:
     /// The eight bytes from `table[index]` on, as two words, at about the cost of one.
     fn gather_pairs<T: bytemuck::Pod>(table: &[T], index: Self) -> [Self; 2];
 
-    /// The table's entries for the first, second and third byte of each lane.
-    fn look_up_bytes(self, table: &ByteTable) -> [Self; 3];
+    /// The linear light of the first, second and third byte of each lane, as sRGB, from 0 to 65535.
+    fn decode_srgb(self) -> [Self; 3];
 
     /// 0, 1, 2 and so on.
     #[inline(always)]
@@ -273,27 +273,5 @@ pub trait IntLanes:
     #[inline(always)]
     fn to_unsigned(self) -> [u32; LANES] {
         bytemuck::cast(self.to_array())
-    }
-}
-
-/// A 16-bit value for each of the 256 bytes, laid out for [`IntLanes::look_up_bytes`].
-#[derive(Clone, Debug)]
-#[repr(C, align(64))]
-pub struct ByteTable {
-    /// The low bytes, then the high ones: small enough to search inside AVX-512 registers.
-    #[cfg(target_arch = "x86_64")]
-    pub(super) halves: [[u8; 256]; 2],
-    pub(super) whole: [u32; 256],
-}
-
-impl ByteTable {
-    /// Tabulates `entry`.
-    pub fn new(entry: impl Fn(u8) -> u16) -> Self {
-        let whole = std::array::from_fn(|byte| u32::from(entry(byte as u8)));
-        Self {
-            #[cfg(target_arch = "x86_64")]
-            halves: [0, 8].map(|shift| whole.map(|value| (value >> shift) as u8)),
-            whole,
-        }
     }
 }

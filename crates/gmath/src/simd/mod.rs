@@ -47,6 +47,7 @@ mod lanes;
 #[allow(unsafe_code)]
 mod native;
 mod real;
+mod srgb;
 mod vector;
 mod wide;
 
@@ -71,7 +72,7 @@ macro_rules! __inlined {
 #[doc(inline)]
 pub use __inlined as inlined;
 pub use dispatch::{Kernel, Level};
-pub use lanes::{Aligned, ByteTable, IntLanes, LANES, Lanes, Packed, set_bits};
+pub use lanes::{Aligned, IntLanes, LANES, Lanes, Packed, set_bits};
 pub use native::prefetch;
 pub use real::{Mask, Real, difference_of_products, polynomial};
 pub use vector::{V2, V3, V4};

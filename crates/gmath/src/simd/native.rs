@@ -4,7 +4,7 @@
 //! has checked the machine; the lane types cannot be named from outside. And every index is clamped
 //! to its table here, just before it is used.
 
-use super::{ByteTable, LANES};
+use super::{LANES, srgb};
 use bytemuck::Pod;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x16, i32x16, mask32x16, u32x16};
@@ -114,10 +114,18 @@ pub(super) trait Isa: Simd {
         let index =
             clamped(index, table.len(), size_of::<u64>().div_ceil(size_of::<T>())).to_array();
         let mut pairs = [0u64; LANES];
-        for lane in 0..LANES {
+        for (place, lane) in Self::PAIR_ORDER.into_iter().enumerate() {
             // SAFETY: clamped above, so that eight bytes remain.
-            pairs[lane] = unsafe { read(table, reload(&index, lane)) };
+            pairs[place] = unsafe { read(table, reload(&index, lane)) };
         }
+        Self::split_pairs(pairs)
+    }
+
+    /// The order of lanes from which [`split_pairs`](Self::split_pairs) is quickest.
+    const PAIR_ORDER: [usize; LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+
+    #[inline(always)]
+    fn split_pairs(pairs: [u64; LANES]) -> [i32x16<Self>; 2] {
         let [low, high]: [[i32; LANES]; 2] = bytemuck::cast(pairs);
         i32x16::load_array(Self::get(), low).deinterleave(high).into()
     }
@@ -162,11 +170,11 @@ pub(super) trait Isa: Simd {
     }
 
     #[inline(always)]
-    fn look_up_bytes(bytes: i32x16<Self>, table: &ByteTable) -> [i32x16<Self>; 3] {
+    fn decode_srgb(bytes: i32x16<Self>) -> [i32x16<Self>; 3] {
         [
-            Self::gather(&table.whole, bytes & 255),
-            Self::gather(&table.whole, bytes >> 8 & 255),
-            Self::gather(&table.whole, bytes >> 16 & 255),
+            Self::gather(&srgb::TABLE, bytes & 255),
+            Self::gather(&srgb::TABLE, bytes >> 8 & 255),
+            Self::gather(&srgb::TABLE, bytes >> 16 & 255),
         ]
     }
 }
@@ -201,13 +209,13 @@ mod x86 {
         }
 
         #[inline(always)]
-        fn look_up_bytes(bytes: i32x16<Self>, table: &ByteTable) -> [i32x16<Self>; 3] {
+        fn decode_srgb(bytes: i32x16<Self>) -> [i32x16<Self>; 3] {
             const ODD_BYTES: u64 = 0xAAAA_AAAA_AAAA_AAAA;
             let (simd, bytes): (_, __m512i) = (bytes.simd, bytes.into());
             // SAFETY: the arguments prove the instruction set, and the table has the size and the
             // alignment of the eight registers that it is read as.
             let (first_and_third, second): (i32x16<Self>, i32x16<Self>) = unsafe {
-                let quarters = &*table.halves.as_ptr().cast::<[[__m512i; 4]; 2]>();
+                let quarters = &*srgb::HALVES.as_ptr().cast::<[[__m512i; 4]; 2]>();
                 let mut found = [bytes; 2];
                 for half in 0..2 {
                     let [a, b, c, d] = quarters[half];
@@ -225,6 +233,76 @@ mod x86 {
     }
 
     impl Isa for Avx2 {
+        const PAIR_ORDER: [usize; LANES] = [0, 1, 4, 5, 2, 3, 6, 7, 8, 9, 12, 13, 10, 11, 14, 15];
+
+        #[inline(always)]
+        fn split_pairs(pairs: [u64; LANES]) -> [i32x16<Self>; 2] {
+            let [a, b, c, d]: [__m256; 4] = bytemuck::cast(pairs);
+            // SAFETY: the type proves the instruction set.
+            let halves = unsafe {
+                [
+                    _mm256_shuffle_ps::<0x88>(a, b),
+                    _mm256_shuffle_ps::<0x88>(c, d),
+                    _mm256_shuffle_ps::<0xdd>(a, b),
+                    _mm256_shuffle_ps::<0xdd>(c, d),
+                ]
+            };
+            let [first, second]: [[i32; LANES]; 2] = bytemuck::cast(halves);
+            [first.simd_into(Self::get()), second.simd_into(Self::get())]
+        }
+
+        #[inline(always)]
+        fn decode_srgb(bytes: i32x16<Self>) -> [i32x16<Self>; 3] {
+            /// Each coefficient of all the pieces, twice over. Their arithmetic may wrap.
+            const COEFFICIENTS: [[u16; 16]; 3] = {
+                let (mut all, mut i) = ([[0; 16]; 3], 0);
+                while i < 48 {
+                    all[i / 16][i % 16] = srgb::PIECES[i % 8][i / 16] as u16;
+                    i += 1;
+                }
+                all
+            };
+            let [c0, c1, c2]: [__m256i; 3] = bytemuck::cast(COEFFICIENTS);
+            let (simd, halves): (_, [i32x8<Self>; 2]) = (bytes.simd, bytes.split().into());
+            let mut found = [halves; 2];
+            for (half, bytes) in halves.into_iter().enumerate() {
+                // SAFETY: the arguments prove the instruction set.
+                unsafe {
+                    let (bytes, low_bytes): (__m256i, _) = (bytes.into(), _mm256_set1_epi16(0xff));
+                    let led = _mm256_adds_epu8(bytes, _mm256_set1_epi8(srgb::LEAD as i8));
+                    let upper = _mm256_and_si256(_mm256_srli_epi16::<4>(led), _mm256_set1_epi8(15));
+                    let pieces = _mm256_shuffle_epi8(
+                        bytemuck::cast([srgb::PIECE_OF.map(|it| 2 * it); 2]),
+                        upper,
+                    );
+                    // In 16-bit lanes: the first and the third byte, and then the second.
+                    for parity in 0..2 {
+                        let twice: [u8; 32] = std::array::from_fn(|i| (i & 14 | parity) as u8);
+                        let pick = _mm256_shuffle_epi8(pieces, bytemuck::cast(twice));
+                        let pick = _mm256_or_si256(pick, _mm256_set1_epi16(0x100));
+                        let (x, scaled) = match parity {
+                            0 => {
+                                (_mm256_and_si256(bytes, low_bytes), _mm256_slli_epi16::<8>(bytes))
+                            }
+                            _ => (
+                                _mm256_srli_epi16::<8>(bytes),
+                                _mm256_and_si256(bytes, _mm256_set1_epi32(0xff00)),
+                            ),
+                        };
+                        let inner = _mm256_mullo_epi16(_mm256_shuffle_epi8(c2, pick), x);
+                        let inner = _mm256_add_epi16(_mm256_shuffle_epi8(c1, pick), inner);
+                        let value = _mm256_add_epi16(
+                            _mm256_shuffle_epi8(c0, pick),
+                            _mm256_mulhi_epu16(scaled, inner),
+                        );
+                        found[parity][half] = value.simd_into(simd);
+                    }
+                }
+            }
+            let (first_and_third, second) =
+                (found[0][0].combine(found[0][1]), found[1][0].combine(found[1][1]));
+            [first_and_third & 0xFFFF, second & 0xFFFF, first_and_third >> 16 & 0xFFFF]
+        }
         #[inline(always)]
         fn compress_into(values: i32x16<Self>, mask: mask32x16<Self>, out: &mut [i32; LANES]) {
             /// For each byte, the positions of its set bits.

@@ -2,7 +2,7 @@
 
 use super::native::Isa;
 use super::real::{EXPONENT_BIAS, LEAST_MANTISSA, MANTISSA_BITS};
-use super::{ByteTable, IntLanes, LANES, Lanes, Mask, Packed, Real};
+use super::{IntLanes, LANES, Lanes, Mask, Packed, Real};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f32x16, i32x8, i32x16, mask32x8, mask32x16, u32x16};
 use std::ops::{Add, AddAssign, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
@@ -306,8 +306,8 @@ impl<S: Isa> IntLanes for I32x16<S> {
         [Self(first), Self(second)]
     }
     #[inline(always)]
-    fn look_up_bytes(self, table: &ByteTable) -> [Self; 3] {
-        let [first, second, third] = S::look_up_bytes(self.0, table);
+    fn decode_srgb(self) -> [Self; 3] {
+        let [first, second, third] = S::decode_srgb(self.0);
         [Self(first), Self(second), Self(third)]
     }
 }

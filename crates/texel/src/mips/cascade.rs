@@ -1,7 +1,8 @@
 //! The order of work. Each thread takes a band of the image through several levels at once, and
 //! makes a row only when the next level asks for it. So the f32 values stay in its cache.
 
-use super::halve::{Block, Halve, Planes, Row};
+use super::carried::{Block, Row};
+use super::halve::{Halve, Planes};
 use super::taps::{MOST_TAPS, Shares, Side};
 use super::{Mips, Output, Reduction};
 use crate::format::Format;

@@ -1,5 +1,6 @@
 //! Building mip chains.
 
+mod carried;
 mod cascade;
 mod coverage;
 mod halve;

@@ -1,32 +1,10 @@
-//! Mesa's software rasterizer, through EGL with no window.
+//! Whole frames.
 
-use anyhow::{Context as _, Result, ensure};
+use super::{Context, SrgbImage};
 use glow::HasContext;
 use gmath::glam::camera::rh::proj::opengl;
 use gmath::{Camera, Mat4, Samples, Vec3, Vec4};
-use std::ffi::{CStr, OsString, c_char, c_void};
-use std::ptr::null_mut;
-use texel::{Sampler, Texture};
-
-const INSTALL: &str = "llvmpipe is missing; set PEERS and run `micromamba create -y -p $PEERS/mesa -c conda-forge mesalib libegl-devel libgl-devel libgles-devel`";
-
-/// What a process needs to get llvmpipe at its best. With no threads of its own it uses the caller's.
-pub fn environment(threads: usize) -> Vec<(&'static str, OsString)> {
-    let own_threads = if threads == 1 { 0 } else { threads }.to_string();
-    let settings = [
-        ("LP_NUM_THREADS", &*own_threads),
-        ("LIBGL_ALWAYS_SOFTWARE", "1"),
-        ("GALLIUM_DRIVER", "llvmpipe"),
-        ("MESA_NO_ERROR", "1"),
-    ];
-    let paths = [
-        ("LD_LIBRARY_PATH", "mesa/lib"),
-        ("__EGL_VENDOR_LIBRARY_FILENAMES", "mesa/share/glvnd/egl_vendor.d/50_mesa.json"),
-    ];
-    let paths =
-        paths.into_iter().filter_map(|(name, path)| Some((name, crate::under_peers(path)?.into())));
-    settings.into_iter().map(|(name, value)| (name, value.into())).chain(paths).collect()
-}
+use texel::Sampler;
 
 /// A frame: draws of one mesh into a picture with a depth buffer, with back faces culled.
 #[derive(Clone)]
@@ -49,7 +27,7 @@ pub enum Surface<'a> {
     DepthOnly,
     Phong,
     /// The picture is sRGB too.
-    Textured(&'a Texture, Sampler),
+    Textured(&'a SrgbImage, Sampler),
 }
 
 const VERTEX_SHADER: &str = "layout(location = 0) in vec3 position; layout(location = 1) in vec3 second;
@@ -72,62 +50,7 @@ const TEXTURED: &str = "in vec3 extra; uniform sampler2D image; out vec4 color;
 /// What a job draws into, and what that is resolved into.
 pub struct Buffers([glow::Framebuffer; 2]);
 
-pub struct Context(glow::Context);
-
 impl Context {
-    pub fn open() -> Result<Self> {
-        type Handle = *mut c_void;
-        const SURFACELESS: u32 = 0x31DD;
-        const OPENGL: u32 = 0x30A2;
-        const VERSION_4_5: [i32; 5] = [0x3098, 4, 0x30FB, 5, 0x3038];
-        // SAFETY: the signatures are EGL 1.5's, and the library is never unloaded.
-        unsafe {
-            // llvmpipe frees its bins every frame, and would spend much of the next one faulting them
-            // back in if the allocator returned them to the system.
-            #[cfg(target_env = "gnu")]
-            for (option, value) in
-                [(libc::M_TRIM_THRESHOLD, 1 << 30), (libc::M_MMAP_THRESHOLD, 32 << 20)]
-            {
-                libc::mallopt(option, value);
-            }
-            let egl =
-                Box::leak(Box::new(libloading::Library::new("libEGL.so.1").context(INSTALL)?));
-            let display = egl
-                .get::<extern "C" fn(u32, Handle, Handle) -> Handle>(b"eglGetPlatformDisplay")?(
-                SURFACELESS,
-                null_mut(),
-                null_mut(),
-            );
-            ensure!(
-                egl.get::<extern "C" fn(Handle, Handle, Handle) -> u32>(b"eglInitialize")?(
-                    display,
-                    null_mut(),
-                    null_mut()
-                ) != 0,
-                INSTALL
-            );
-            egl.get::<extern "C" fn(u32) -> u32>(b"eglBindAPI")?(OPENGL);
-            let create = egl.get::<extern "C" fn(Handle, Handle, Handle, *const i32) -> Handle>(
-                b"eglCreateContext",
-            )?;
-            let context = create(display, null_mut(), null_mut(), VERSION_4_5.as_ptr());
-            let make_current =
-                egl.get::<extern "C" fn(Handle, Handle, Handle, Handle) -> u32>(b"eglMakeCurrent")?;
-            ensure!(
-                !context.is_null() && make_current(display, null_mut(), null_mut(), context) != 0,
-                INSTALL
-            );
-            let address =
-                egl.get::<extern "C" fn(*const c_char) -> *const c_void>(b"eglGetProcAddress")?;
-            Ok(Self(glow::Context::from_loader_function_cstr(|name: &CStr| address(name.as_ptr()))))
-        }
-    }
-
-    pub fn name(&self) -> String {
-        // SAFETY: the context is current.
-        unsafe { self.0.get_parameter_string(glow::RENDERER) }
-    }
-
     /// Uploads a job, for [`draw`](Self::draw).
     pub fn prepare(&self, job: &Job) -> Result<Buffers, String> {
         let (gl, [width, height]) = (&self.0, job.size.map(|side| side as i32));
@@ -163,37 +86,8 @@ impl Context {
                     );
                 }
             }
-            if let Surface::Textured(texture, sampler) = job.surface {
-                gl.bind_texture(glow::TEXTURE_2D, Some(gl.create_texture()?));
-                for (index, level) in
-                    (0..).map_while(|index| Some((index as i32, texture.level(index)?)))
-                {
-                    let ([width, height], pixels) =
-                        (level.size().map(|side| side as i32), level.pixels());
-                    let data = glow::PixelUnpackData::Slice(Some(pixels.as_flattened()));
-                    gl.tex_image_2d(
-                        glow::TEXTURE_2D,
-                        index,
-                        glow::SRGB8_ALPHA8 as i32,
-                        width,
-                        height,
-                        0,
-                        glow::RGBA,
-                        glow::UNSIGNED_BYTE,
-                        data,
-                    );
-                }
-                let filter = if sampler == Sampler::BILINEAR {
-                    glow::LINEAR_MIPMAP_NEAREST
-                } else {
-                    glow::LINEAR_MIPMAP_LINEAR
-                };
-                gl.tex_parameter_i32(glow::TEXTURE_2D, glow::TEXTURE_MIN_FILTER, filter as i32);
-                gl.tex_parameter_f32(
-                    glow::TEXTURE_2D,
-                    glow::TEXTURE_MAX_ANISOTROPY,
-                    sampler.anisotropy.into(),
-                );
+            if let Surface::Textured(image, sampler) = job.surface {
+                self.upload_sampled(image, &sampler)?;
             }
 
             gl.bind_vertex_array(Some(gl.create_vertex_array()?));
@@ -215,20 +109,7 @@ impl Context {
                     12 * attribute as i32,
                 );
             }
-            let program = gl.create_program()?;
-            for (stage, source) in
-                [(glow::VERTEX_SHADER, VERTEX_SHADER), (glow::FRAGMENT_SHADER, fragment_shader)]
-            {
-                let shader = gl.create_shader(stage)?;
-                gl.shader_source(shader, &format!("#version 450\n{source}"));
-                gl.compile_shader(shader);
-                gl.attach_shader(program, shader);
-            }
-            gl.link_program(program);
-            if !gl.get_program_link_status(program) {
-                return Err(gl.get_program_info_log(program));
-            }
-            gl.use_program(Some(program));
+            let program = self.link(VERTEX_SHADER, fragment_shader)?;
             // GL's first row is the bottom one. Drawing upside down gives it our fill rule and samples.
             let camera = &job.camera;
             let fov = 2.0 * camera.window.top.atan();
