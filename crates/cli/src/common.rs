@@ -12,17 +12,25 @@ pub(crate) struct Common {
     #[arg(long, value_name = "DIR")]
     root: Option<PathBuf>,
 
+    #[command(flatten)]
+    pub(crate) threads: Threads,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Threads {
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
 }
 
-impl Common {
-    pub(crate) fn on_threads(&self, work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
+impl Threads {
+    pub(crate) fn run(&self, work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
         let threads = self.threads.map_or(0, usize::from);
         rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(work)
     }
+}
 
+impl Common {
     /// Reads the model, and prints any warnings.
     pub(crate) fn load(&self) -> Result<Scene> {
         let loaded = import::load(&self.file, self.root.as_deref())?;

@@ -75,8 +75,8 @@ impl Merge<'_> {
                         continue;
                     }
                     let old = V4::load(stored);
-// This keeps the compiler from making a masked store, which AMD's AVX2 emulates slowly.
-compiler_fence(Ordering::SeqCst);
+                    // This keeps the compiler from making a masked store, which AMD's AVX2 emulates slowly.
+                    compiler_fence(Ordering::SeqCst);
                     let new = match blend {
                         Some(blend) if format != Format::Ids => {
                             limited(blend.apply(color, old), format)

@@ -59,12 +59,16 @@ pub(crate) fn in_tasks<T: Sync>(
 
 /// Answers lookups of `N` floats, a group at a time.
 #[inline(always)]
-pub(crate) fn in_groups<L: Lanes, const N: usize>(lookups: &[[f32; N]], out: &mut [Vec4], answer: impl Fn([L; N]) -> V4<L>) {
+pub(crate) fn in_groups<L: Lanes, const N: usize>(
+    lookups: &[[f32; N]],
+    out: &mut [Vec4],
+    answer: impl Fn([L; N]) -> V4<L>,
+) {
     for (lookups, out) in lookups.chunks(LANES).zip(out.chunks_mut(LANES)) {
         // A group takes too long for the processor to look ahead by itself.
-prefetch(lookups, AHEAD, LANES);
-prefetch(out, AHEAD, LANES);
-let mut columns = [L::splat(0.0); N];
+        prefetch(lookups, AHEAD, LANES);
+        prefetch(out, AHEAD, LANES);
+        let mut columns = [L::splat(0.0); N];
         if let [only] = lookups {
             for (column, &value) in columns.iter_mut().zip(only) {
                 *column = L::splat(value);
@@ -78,7 +82,9 @@ let mut columns = [L::splat(0.0); N];
                 padded[..lookups.len()].copy_from_slice(lookups);
                 &padded
             };
-            for (column, words) in columns.iter_mut().zip(L::Int::load_columns::<N>(bytemuck::cast_slice(rows))) {
+            for (column, words) in
+                columns.iter_mut().zip(L::Int::load_columns::<N>(bytemuck::cast_slice(rows)))
+            {
                 *column = L::from_bits(words);
             }
         }
@@ -98,7 +104,8 @@ macro_rules! plain_lookups {
             /// One lookup. [`sample_all`](Self::sample_all) does sixteen in about the same time.
             pub fn sample(&self, sampler: &Sampler, lookup: $lookup) -> Vec4 {
                 let mut out = [Vec4::ZERO];
-                Batch::<{ 3 * $len }>(self, sampler, &[bytemuck::cast(lookup)], &mut out).dispatch();
+                Batch::<{ 3 * $len }>(self, sampler, &[bytemuck::cast(lookup)], &mut out)
+                    .dispatch();
                 out[0]
             }
 
@@ -109,7 +116,8 @@ macro_rules! plain_lookups {
             /// If `out` is not as long as `lookups`.
             pub fn sample_all(&self, sampler: &Sampler, lookups: &[$lookup], out: &mut [Vec4]) {
                 in_tasks(lookups, out, |lookups, out| {
-                    Batch::<{ 3 * $len }>(self, sampler, bytemuck::cast_slice(lookups), out).dispatch()
+                    Batch::<{ 3 * $len }>(self, sampler, bytemuck::cast_slice(lookups), out)
+                        .dispatch()
                 });
             }
 
@@ -133,8 +141,8 @@ macro_rules! plain_lookups {
                 out: &mut [Vec4],
             ) {
                 in_tasks(lookups, out, |lookups, out| {
-                    { let rows = lookups.iter().map(|&(point, level)| point.extend(level).to_array());
-Batch(self, sampler, &Vec::from_iter(rows), out).dispatch(); }
+                    let rows = lookups.iter().map(|&(point, level)| point.extend(level).to_array());
+                    Batch(self, sampler, &Vec::from_iter(rows), out).dispatch();
                 });
             }
         }

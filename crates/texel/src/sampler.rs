@@ -128,7 +128,10 @@ impl Sampler {
     #[inline(always)]
     pub(crate) fn is_plain(&self) -> bool {
         let is_linear = (self.magnify == Filter::Linear) & (self.minify == Filter::Linear);
-        is_linear & !self.moves_level() & (self.wrap[0] != Wrap::Border) & (self.wrap[1] != Wrap::Border)
+        is_linear
+            & !self.moves_level()
+            & (self.wrap[0] != Wrap::Border)
+            & (self.wrap[1] != Wrap::Border)
     }
 
     #[inline(always)]

@@ -155,7 +155,14 @@ impl Kernel for Call<'_> {
             ),
             (true, true, Footprint::Ewa) => L::outlined(
                 #[inline(always)]
-                || texture.filter(format.as_rgba8(), &sampler.as_plain(Footprint::Ewa), uv, Spread::Steps(dx, dy)),
+                || {
+                    texture.filter(
+                        format.as_rgba8(),
+                        &sampler.as_plain(Footprint::Ewa),
+                        uv,
+                        Spread::Steps(dx, dy),
+                    )
+                },
             ),
             (true, ..) => L::outlined(
                 #[inline(always)]

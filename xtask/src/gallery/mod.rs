@@ -1,6 +1,7 @@
 //! Every scene, declared once: the gallery and the golden suite both read [`ALL`].
 
 mod files;
+mod pipeline;
 mod props;
 mod queries;
 mod sampling;
@@ -31,8 +32,23 @@ pub const ALL: &[Exhibit] = &[
     },
     Exhibit {
         name: "filters",
-        caption: "A receding plane with nearest, bilinear and trilinear lookups. The first sparkles, the second shows steps between mip levels, and the third blends them.",
+        caption: "A receding plane with nearest, bilinear, trilinear, anisotropic and EWA lookups. The first sparkles, the second shows steps between mip levels, the third blends them, and the last two stay sharp in the distance.",
         draw: sampling::filters,
+    },
+    Exhibit {
+        name: "magnification",
+        caption: "Six by six texels with nearest, bilinear, B-spline and Catmull-Rom lookups.",
+        draw: sampling::magnified,
+    },
+    Exhibit {
+        name: "cube-map",
+        caption: "A corner of a cube map on a ball, at mip levels 0, 2, 3 and 5. None has a seam between the faces.",
+        draw: sampling::cube_map,
+    },
+    Exhibit {
+        name: "fixed-functions",
+        caption: "A reflection that the stencil holds to a blended floor, and a wireframe and points that depth bias keeps in front.",
+        draw: pipeline::fixed_functions,
     },
     Exhibit {
         name: "multisampling",

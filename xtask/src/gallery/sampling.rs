@@ -2,12 +2,13 @@
 
 use super::props::{checker, floor};
 use anyhow::Result;
+use gmath::color::linear_to_srgb;
 use gmath::simd::{Lanes, V2, V4};
-use gmath::{Camera, Mat4, Samples, Vec3, Vec4};
+use gmath::{Camera, Mat4, Quat, Samples, Vec2, Vec3, Vec4};
 use image::{RgbaImage, imageops};
 use mesh::Mesh;
 use raster::{Draw, Fragments, Rasterizer, Shader, Target, Vertices};
-use texel::{Content, Image, Sampler, Texture};
+use texel::{Content, Environment, Filter, Image, Lookup, Sampler, Texture, Wrap};
 
 struct Textured<'a> {
     mesh: &'a Mesh,
@@ -63,9 +64,74 @@ pub(super) fn filters() -> Result<RgbaImage> {
         Vec3::new(0.9, 0.0, -3.6),
         Vec3::Y,
     );
-    let ways = [Sampler::NEAREST, Sampler::BILINEAR, Sampler::TRILINEAR]
-        .map(|sampler| (sampler, Samples::One));
-    panels(&floor([-60.0; 2], [60.0; 2]), camera.view_projection(), 160, &ways)
+    let ways = [
+        Sampler::NEAREST,
+        Sampler::BILINEAR,
+        Sampler::TRILINEAR,
+        Sampler::ANISOTROPIC,
+        Sampler::EWA,
+    ];
+    panels(
+        &floor([-60.0; 2], [60.0; 2]),
+        camera.view_projection(),
+        160,
+        &ways.map(|sampler| (sampler, Samples::One)),
+    )
+}
+
+/// A picture in which each pixel is one lookup.
+fn looked_up(size: [u32; 2], color: impl Fn(u32, Vec2) -> Vec4) -> RgbaImage {
+    let side = size[1];
+    RgbaImage::from_fn(size[0], side, |x, y| {
+        let place = (Vec2::new((x % (side + 2)) as f32, y as f32) + 0.5) / side as f32;
+        let bytes = color(x / (side + 2), place)
+            .to_array()
+            .map(|it| (255.0 * linear_to_srgb(it) + 0.5) as u8);
+        if place.x < 1.0 { bytes } else { [0; 4] }.into()
+    })
+}
+
+pub(super) fn magnified() -> Result<RgbaImage> {
+    let rows = [".#..#.", "......", "o....o", ".oooo.", "......", "+.+.+."];
+    let color = |letter| match letter {
+        b'#' => [20u8, 20, 30],
+        b'o' => [200, 40, 30],
+        b'+' => [40, 90, 200],
+        _ => [235, 200, 90],
+    };
+    let texture = Texture::new(
+        Image::new(6, 6, &Vec::from_iter(rows.concat().bytes().map(color))),
+        Content::Color,
+    )?;
+    let filters = [Filter::Nearest, Filter::Linear, Filter::BSpline, Filter::CatmullRom];
+    let samplers = filters.map(|filter| Sampler::filtering(filter).wrapping(Wrap::Clamp));
+    Ok(looked_up([4 * 98 - 2, 96], |panel, uv| {
+        texture.sample(&samplers[panel as usize], Lookup::at(uv))
+    }))
+}
+
+pub(super) fn cube_map() -> Result<RgbaImage> {
+    let tints = [
+        [230, 40, 40],
+        [40, 200, 200],
+        [60, 200, 60],
+        [200, 60, 200],
+        [50, 80, 230],
+        [230, 210, 50],
+    ];
+    let face = |tint: [u8; 3]| {
+        Vec::from_iter((0..32 * 32).map(|i| if (i ^ i >> 5) & 8 == 0 { tint } else { [25; 3] }))
+    };
+    let faces = tints.map(face);
+    let map =
+        Environment::cube(faces.each_ref().map(|face| Image::new(32, 32, face)), Content::Color)?;
+    let turn = Quat::from_rotation_arc(Vec3::Z, Vec3::ONE.normalize());
+    Ok(looked_up([4 * 98 - 2, 96], |panel, place| {
+        let across = (place * 2.0 - 1.0) * Vec2::new(1.0, -1.0);
+        let outwards = turn * across.extend((1.0 - across.length_squared()).max(0.0).sqrt());
+        map.sample_level(&Sampler::TRILINEAR, outwards, [0.0, 2.0, 3.0, 5.0][panel as usize])
+            * f32::from(across.length() < 1.0)
+    }))
 }
 
 pub(super) fn spokes() -> Result<RgbaImage> {

@@ -131,8 +131,8 @@ impl<T: Number> Reference<T> {
             4f64.powf(self.clamped(self.levels.len() as f64)),
         );
         let shrink = 0.25 * (widest / width).min(1.0);
-        let level =
-            ((width * shrink + 0.25) / (1.0 / 6.0 + 1.0 / 12.0)).clamp(1.0, widest).log(4.0) as usize;
+        let level = ((width * shrink + 0.25) / (1.0 / 6.0 + 1.0 / 12.0)).clamp(1.0, widest).log(4.0)
+            as usize;
         let level = level.min(self.levels.len() - 1);
         let scale = DMat2::from_diagonal(
             (self.size(level) / self.size(0)).map(|it| it.min(0.5f64.powi(level as i32))),
