@@ -5,7 +5,6 @@ use crate::stream::{Painter, Results, Segment, Source};
 use crate::target::Format;
 use crate::{Blend, Equation, Factor};
 use gmath::simd::{Kernel, Lanes, Mask, V4};
-use std::sync::atomic::{Ordering, compiler_fence};
 
 /// What OpenGL programs mostly blend with.
 const ALPHA_ALIKE: Blend =
@@ -75,8 +74,6 @@ impl Merge<'_> {
                         continue;
                     }
                     let old = V4::load(stored);
-                    // This keeps the compiler from making a masked store, which AMD's AVX2 emulates slowly.
-                    compiler_fence(Ordering::SeqCst);
                     let new = match blend {
                         Some(blend) if format != Format::Ids => {
                             limited(blend.apply(color, old), format)

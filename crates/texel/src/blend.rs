@@ -50,6 +50,23 @@ impl<'a, L: Lanes> Blend<'a, L> {
 
     #[inline(always)]
     pub(crate) fn add_square(&mut self, grid: &Grid<L>, x: Pair<L>, y: Pair<L>, weight: L) {
+        if self.format.is_rgba8() {
+            let usual =
+                Self { format: self.format.as_rgba8(), ..*self }.with_square(grid, x, y, weight);
+            (self.sum, self.covered) = (usual.sum, usual.covered);
+        } else {
+            // One copy serves all other formats, to keep the code small.
+            let (own, grid) = (*self, *grid);
+            let other = L::outlined(
+                #[inline(always)]
+                move || own.with_square(&grid, x, y, weight),
+            );
+            (self.sum, self.covered) = (other.sum, other.covered);
+        }
+    }
+
+    #[inline(always)]
+    fn with_square(mut self, grid: &Grid<L>, x: Pair<L>, y: Pair<L>, weight: L) -> Self {
         let (index, upper, lower) =
             (grid.index(x.first, y.first), y.weights[0] * weight, y.weights[1] * weight);
         // Both rows are asked for first, so that their cache misses overlap.
@@ -62,6 +79,7 @@ impl<'a, L: Lanes> Blend<'a, L> {
         self.add(c, x.weights[0] * lower);
         self.add(d, x.weights[1] * lower);
         self.covered += (x.weights[0] + x.weights[1]) * (upper + lower);
+        self
     }
 
     /// Adds one level's value at `uv`.
@@ -83,12 +101,19 @@ impl<'a, L: Lanes> Blend<'a, L> {
             }
             Filter::Linear => self.add_square(grid, across.linear(uv.x), down.linear(uv.y), weight),
             Filter::BSpline | Filter::CatmullRom => {
-                let (columns, rows) = (across.cubic(uv.x, filter), down.cubic(uv.y, filter));
-                for row in rows {
-                    for column in columns {
-                        self.add_square(grid, column, row, weight);
-                    }
-                }
+                let (mut own, grid) = (*self, *grid);
+                (self.sum, self.covered) = L::outlined(
+                    #[inline(always)]
+                    move || {
+                        let (columns, rows) =
+                            (across.cubic(uv.x, filter), down.cubic(uv.y, filter));
+                        for row in rows {
+                            own.add_square(&grid, columns[0], row, weight);
+                            own.add_square(&grid, columns[1], row, weight);
+                        }
+                        (own.sum, own.covered)
+                    },
+                );
             }
         }
     }

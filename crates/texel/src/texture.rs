@@ -164,10 +164,6 @@ impl Kernel for Call<'_> {
                     )
                 },
             ),
-            (true, ..) => L::outlined(
-                #[inline(always)]
-                || texture.filter(format.as_rgba8(), sampler, uv, spread),
-            ),
             _ => L::outlined(
                 #[inline(always)]
                 || texture.filter(format, sampler, uv, spread),

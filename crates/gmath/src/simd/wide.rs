@@ -180,7 +180,7 @@ macro_rules! floats {
             }
             #[inline(always)]
             fn to_array(self) -> [f32; $count] {
-                self.0.to_array()
+                self.stored()
             }
             #[inline(always)]
             fn min_lane(self) -> f32 {
@@ -196,6 +196,20 @@ macro_rules! floats {
 
 floats!(8: F32x8(f32x8), Mask8(mask32x8), i32x8);
 floats!(16: F32x16(f32x16), Mask16(mask32x16), i32x16);
+
+impl<S: Isa> F32x8<S> {
+    #[inline(always)]
+    fn stored(self) -> [f32; 8] {
+        self.0.to_array()
+    }
+}
+
+impl<S: Isa> F32x16<S> {
+    #[inline(always)]
+    fn stored(self) -> [f32; LANES] {
+        bytemuck::cast(self.to_bits().to_array())
+    }
+}
 
 impl<S: Isa> Lanes for F32x16<S> {
     type Int = I32x16<S>;
@@ -274,7 +288,7 @@ impl<S: Isa> IntLanes for I32x16<S> {
     }
     #[inline(always)]
     fn to_array(self) -> [i32; LANES] {
-        self.0.to_array()
+        S::before_store(self.0).to_array()
     }
     #[inline(always)]
     fn shift_unsigned(self, bits: u32) -> Self {
