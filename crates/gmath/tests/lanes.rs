@@ -125,6 +125,21 @@ on_every_level! {
         assert_eq!(L::Int::load_triples(&triples).map(L::Int::to_unsigned), columns);
     }
 
+    fn lanes_compress_in_any_order<L>(random) {
+        let (mut order, values): ([usize; 16], [[u32; 16]; 2]) = (from_fn(|i| i), from_fn(|_| from_fn(|_| random.u32(..))));
+        random.shuffle(&mut order);
+        let (named, mut out) = (order.map(|lane| lane as i32 + 16 * random.i32(-99..99)), [[0; 16]; 2]);
+        let first_eight = order[..8].iter().map(|lane| 1 << lane).sum();
+        for bits in [0, 0xffff, first_eight, random.u32(..1 << 16), random.u32(..1 << 16) & random.u32(..)] {
+            let pair = values.each_ref().map(L::Int::load_unsigned);
+            L::Int::compress_in_order(pair, Mask::from_bits(bits), L::Int::load(&named), out.each_mut());
+            for (out, values) in out.iter().zip(values) {
+                let expected = Vec::from_iter(order.iter().filter(|&lane| bits >> lane & 1 != 0).map(|&lane| values[lane]));
+                assert_eq!(out[..expected.len()], expected);
+            }
+        }
+    }
+
     fn lookups_out_of_range_read_the_last_entry<L>(random) {
         let words: [u32; 40] = from_fn(|_| random.u32(..));
         let rows: [[f32; 4]; 40] = from_fn(|_| floats(random, 0.0, 1.0));

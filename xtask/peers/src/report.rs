@@ -25,7 +25,7 @@ pub struct Report<'a> {
 pub fn print_heading() {
     println!("SIMD level: {}", gmath::simd::Level::current().name());
     println!(
-        "{:10}{:24}{:>7}{:>10}{:>10}  {:8}{:>6}  peer",
+        "{:12}{:26}{:>7}{:>10}{:>10}  {:8}{:>6}  peer",
         "group", "workload", "threads", "ours", "peer", "unit", "ratio"
     );
 }
@@ -44,7 +44,7 @@ impl<'a> Report<'a> {
         let (group, threads) = (self.group.clone(), rayon::current_num_threads());
         let ratio = if unit.ends_with("/s") || unit == "dB" { ours / peer } else { peer / ours };
         println!(
-            "{group:10}{workload:24}{threads:7}{ours:10.2}{peer:10.2}  {unit:8}{ratio:6.2}  {peer_name}"
+            "{group:12}{workload:26}{threads:7}{ours:10.2}{peer:10.2}  {unit:8}{ratio:6.2}  {peer_name}"
         );
         let [workload, peer_name, unit] = [workload, peer_name, unit].map(str::to_owned);
         self.rows.push(Row { group, workload, threads, ours, peer, peer_name, unit, ratio });

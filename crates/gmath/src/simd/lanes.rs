@@ -223,6 +223,15 @@ pub trait IntLanes:
     /// where registers are narrower than the lanes.
     fn compress_into(self, mask: Self::Mask, out: &mut [u32; LANES]);
 
+    /// Writes the lanes of `mask` of two vectors, in the order in which `order` names them modulo 16,
+    /// with any values after them. `order` must name each lane once.
+    fn compress_in_order(
+        pair: [Self; 2],
+        mask: Self::Mask,
+        order: Self,
+        out: [&mut [u32; LANES]; 2],
+    );
+
     /// `table[index]`.
     fn gather(table: &[u32], index: Self) -> Self;
 

@@ -311,6 +311,20 @@ impl<S: Isa> IntLanes for I32x16<S> {
         S::compress_into(self.0, mask.0, bytemuck::cast_mut(out));
     }
     #[inline(always)]
+    fn compress_in_order(
+        [a, b]: [Self; 2],
+        mask: Mask16<S>,
+        order: Self,
+        [to_a, to_b]: [&mut [u32; LANES]; 2],
+    ) {
+        S::compress_in_order(
+            [a.0, b.0],
+            mask.0,
+            order.0,
+            [bytemuck::cast_mut(to_a), bytemuck::cast_mut(to_b)],
+        );
+    }
+    #[inline(always)]
     fn gather(table: &[u32], index: Self) -> Self {
         Self(S::gather(table, index.0))
     }

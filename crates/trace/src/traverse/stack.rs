@@ -65,16 +65,15 @@ impl Stack {
         words: L::Int,
         (entry, exit): (L, L),
     ) -> Top {
+        let entered = entry.less_eq(exit);
         if ANY {
-            let entered = entry.less_eq(exit);
             words.compress_into(entered, top.vector(&mut self.words));
-            return top.after(entered.bits());
+        } else {
+            let order = L::Int::load_unsigned(&node.order) >> heading.order_shift;
+            let out =
+                [top.vector(&mut self.words), bytemuck::cast_mut(top.vector(&mut self.entries))];
+            L::Int::compress_in_order([words, entry.to_bits()], entered, order, out);
         }
-        let order = L::Int::load_unsigned(&node.order) >> heading.order_shift;
-        let entry = L::select(entry.less_eq(exit), entry, f32::NAN.into());
-        let entry = L::from_bits(entry.to_bits().permute(order));
-        let entered = entry.equals(entry);
-        self.write(top, words.permute(order), entry, entered);
         top.after(entered.bits())
     }
 

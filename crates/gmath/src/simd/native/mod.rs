@@ -108,6 +108,16 @@ pub(super) trait Isa: Simd {
     }
 
     #[inline(always)]
+    fn compress_in_order(
+        pair: [i32x16<Self>; 2],
+        mask: mask32x16<Self>,
+        order: i32x16<Self>,
+        out: [&mut [i32; LANES]; 2],
+    ) {
+        permute_and_compress(pair, mask, order, out);
+    }
+
+    #[inline(always)]
     fn gather(table: &[u32], index: i32x16<Self>) -> i32x16<Self> {
         let index = clamped(index, table.len(), 1).to_array();
         let mut values = [0; LANES];
@@ -185,6 +195,19 @@ pub(super) trait Isa: Simd {
         [0, 1, 2]
             .map(|i| bytes.map(|it| srgb::TABLE[usize::from(it[i])] as i32).simd_into(Self::get()))
     }
+}
+
+#[inline(always)]
+fn permute_and_compress<S: Isa>(
+    [a, b]: [i32x16<S>; 2],
+    mask: mask32x16<S>,
+    order: i32x16<S>,
+    [to_a, to_b]: [&mut [i32; LANES]; 2],
+) {
+    let flags = mask.select(i32x16::splat(S::get(), -1), i32x16::splat(S::get(), 0));
+    let mask = S::permute(flags, order).simd_lt(0);
+    S::compress_into(S::permute(a, order), mask, to_a);
+    S::compress_into(S::permute(b, order), mask, to_b);
 }
 
 impl Isa for Baseline {}

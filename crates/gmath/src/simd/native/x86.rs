@@ -49,6 +49,16 @@ impl Isa for Avx512 {
     }
 }
 
+/// For each byte, the positions of its set bits.
+static SET_BITS: [u64; 256] = {
+    let (mut table, mut byte) = ([0; 256], 1usize);
+    while byte < 256 {
+        table[byte] = table[byte & (byte - 1)] << 8 | byte.trailing_zeros() as u64;
+        byte += 1;
+    }
+    table
+};
+
 /// Hides where a value came from.
 #[inline]
 #[target_feature(enable = "avx2")]
@@ -70,6 +80,45 @@ impl Isa for Avx2 {
         let (low, high) = unsafe { (opaque(low.into()), opaque(high.into())) };
         i32x8::simd_from(values.simd, low).combine(high)
     }
+    /// Shuffles across registers are costly here, so the order is worked out in bytes first.
+    #[inline(always)]
+    fn compress_in_order(
+        pair: [i32x16<Self>; 2],
+        mask: mask32x16<Self>,
+        order: i32x16<Self>,
+        out: [&mut [i32; LANES]; 2],
+    ) {
+        let count = mask.to_bitmask().count_ones();
+        if count > 8 {
+            return permute_and_compress(pair, mask, order, out);
+        }
+        let flags = mask.select(i32x16::splat(order.simd, -1), i32x16::splat(order.simd, 0));
+        // SAFETY: the arguments prove the instruction set.
+        unsafe {
+            let mut bytes = [_mm_setzero_si128(); 2];
+            for (bytes, lanes) in bytes.iter_mut().zip([flags, order & 15]) {
+                let (low, high) = lanes.split();
+                let shorts = _mm256_packs_epi32(low.into(), high.into());
+                let mixed = _mm_packs_epi16(
+                    _mm256_castsi256_si128(shorts),
+                    _mm256_extracti128_si256::<1>(shorts),
+                );
+                *bytes = _mm_shuffle_epi32::<0b11_01_10_00>(mixed);
+            }
+            let [flags, order] = bytes;
+            let [low, high] =
+                (_mm_movemask_epi8(_mm_shuffle_epi8(flags, order)) as u16).to_le_bytes();
+            let later = (SET_BITS[usize::from(high)] | 0x0808_0808_0808_0808)
+                .unbounded_shl(8 * low.count_ones());
+            let places = _mm_cvtsi64_si128((SET_BITS[usize::from(low)] | later) as i64);
+            let index = _mm256_cvtepu8_epi32(_mm_shuffle_epi8(order, places));
+            let index = i32x8::simd_from(Self::get(), index);
+            for (values, out) in pair.into_iter().zip(out) {
+                Self::permute(values, index.combine(index)).split().0.store_slice(&mut out[..8]);
+            }
+        }
+    }
+
     const PAIR_ORDER: [usize; LANES] = [0, 1, 4, 5, 2, 3, 6, 7, 8, 9, 12, 13, 10, 11, 14, 15];
 
     #[inline(always)]
@@ -140,15 +189,6 @@ impl Isa for Avx2 {
     }
     #[inline(always)]
     fn compress_into(values: i32x16<Self>, mask: mask32x16<Self>, out: &mut [i32; LANES]) {
-        /// For each byte, the positions of its set bits.
-        static SET_BITS: [u64; 256] = {
-            let (mut table, mut byte) = ([0; 256], 1usize);
-            while byte < 256 {
-                table[byte] = table[byte & (byte - 1)] << 8 | byte.trailing_zeros() as u64;
-                byte += 1;
-            }
-            table
-        };
         let (simd, (low, high), (low_mask, high_mask)) =
             (values.simd, values.split(), values.simd.split_mask32x16(mask));
         let (low_bits, high_bits) = (low_mask.to_bitmask() as u8, high_mask.to_bitmask() as u8);
