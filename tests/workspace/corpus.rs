@@ -65,3 +65,25 @@ fn the_spd_scenes_have_their_published_ray_counts_and_look_like_their_pictures()
         assert!(difference.outliers < count / 20, "{name}: {difference:?}");
     }
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn scd09_scenes_without_bounces_match_a_student_s_pictures() {
+    let mut settings = Settings::new([512; 2]);
+    (settings.samples, settings.max_depth) = (1, Some(1));
+    for (name, percent) in [("threespheres", 97.0), ("ellipsoids", 95.0), ("keepon", 99.0)] {
+        let scene = import::load(&corpus(&format!("scd/cs184/{name}.scd")), None).unwrap().scene;
+        let camera = Viewpoint::default().camera(&scene, settings.size).unwrap();
+        let ours = Renderer::new(&scene, Engine::Trace)
+            .unwrap()
+            .picture(&camera, &settings)
+            .unwrap()
+            .pixels;
+        let theirs = image::open(corpus(&format!("scd/cs184/{name}.bmp"))).unwrap().into_rgba8();
+        let lit = ours.iter().zip(theirs.as_chunks().0).filter(|(_, theirs)| theirs[..3] != [0; 3]);
+        let (ours, theirs): (Vec<[u8; 4]>, Vec<[u8; 4]>) = lit.unzip();
+        let alike =
+            100.0 * (1.0 - post::compare(&ours, &theirs, 2).outliers as f64 / ours.len() as f64);
+        assert!(alike.round() >= percent, "{name}: {alike}%");
+    }
+}

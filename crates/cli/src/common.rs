@@ -5,7 +5,7 @@ use std::path::PathBuf;
 /// What every command that reads a model takes.
 #[derive(clap::Args)]
 pub(crate) struct Common {
-    /// The model: .obj, .gltf, .glb or .nff
+    /// The model: .obj, .gltf, .glb, .stl, .ply, .nff or .scd
     pub(crate) file: PathBuf,
 
     /// Also let the model use files under this folder, not just under its own
@@ -33,9 +33,13 @@ impl Threads {
 impl Common {
     /// Reads the model, and prints any warnings.
     pub(crate) fn load(&self) -> Result<Scene> {
-        let loaded = import::load(&self.file, self.root.as_deref())?;
+        let loaded = self.load_quietly()?;
         loaded.warnings.iter().for_each(|warning| crate::report("warning", warning));
         Ok(loaded.scene)
+    }
+
+    pub(crate) fn load_quietly(&self) -> Result<import::Loaded> {
+        Ok(import::load(&self.file, self.root.as_deref())?)
     }
 
     /// To put before an error about the model.

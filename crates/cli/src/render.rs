@@ -24,7 +24,7 @@ pub(crate) struct Render {
     #[arg(short, long, value_name = "OUT", value_parser = picture_path)]
     output: PathBuf,
 
-    /// `trace` adds shadows, mirrors and glass [default: trace for NFF, otherwise raster]
+    /// `trace` adds shadows, mirrors and glass [default: trace for NFF and SCD09, otherwise raster]
     #[arg(long, value_enum, ignore_case = true)]
     engine: Option<EngineName>,
 
@@ -148,7 +148,8 @@ impl Render {
 
     fn engine(&self) -> Engine {
         match (self.engine, import::Format::of(&self.common.file)) {
-            (Some(EngineName::Trace), _) | (None, Some(import::Format::Nff)) => Engine::Trace,
+            (Some(EngineName::Trace), _)
+            | (None, Some(import::Format::Nff | import::Format::Scd)) => Engine::Trace,
             _ => Engine::Raster,
         }
     }

@@ -1,4 +1,4 @@
-//! Model files to [`Scene`]s: Wavefront OBJ with MTL, glTF 2.0 as `.gltf` or `.glb`, and NFF.
+//! Model files to [`Scene`]s: Wavefront OBJ with MTL, glTF 2.0 and GLB, STL, PLY, NFF and SCD09.
 //!
 //! ```
 //! # let folder = tempfile::tempdir()?;
@@ -17,7 +17,10 @@ mod gltf;
 mod images;
 mod nff;
 mod obj;
+mod ply;
 mod problem;
+mod scd;
+mod stl;
 mod text;
 
 pub use problem::Problem;
@@ -28,6 +31,9 @@ use gmath::{DVec3, Vec3};
 use scene::{Form, Scene};
 use std::path::Path;
 
+/// Where a file has no normals, faces that meet at more than this angle get a sharp edge.
+const CREASE: f32 = std::f32::consts::FRAC_PI_4;
+
 /// The kinds of file that can be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -36,8 +42,14 @@ pub enum Format {
     Obj,
     /// `.gltf` and `.glb`
     Gltf,
+    /// `.stl`
+    Stl,
+    /// `.ply`
+    Ply,
     /// `.nff`
     Nff,
+    /// `.scd`
+    Scd,
 }
 
 impl Format {
@@ -46,7 +58,10 @@ impl Format {
         match path.extension()?.to_ascii_lowercase().to_str()? {
             "obj" => Some(Self::Obj),
             "gltf" | "glb" => Some(Self::Gltf),
+            "stl" => Some(Self::Stl),
+            "ply" => Some(Self::Ply),
             "nff" => Some(Self::Nff),
+            "scd" => Some(Self::Scd),
             _ => None,
         }
     }
@@ -70,14 +85,19 @@ pub struct Loaded {
 pub fn load(path: &Path, root: Option<&Path>) -> Result<Loaded, Problem> {
     let problem = |cause: &dyn std::fmt::Display| Problem::new(path, cause);
     let bytes = folder::read(path).map_err(|cause| problem(&cause))?;
-    let format = Format::of(path)
-        .ok_or_else(|| problem(&"the extension is not .obj, .gltf, .glb or .nff"))?;
+    let format = Format::of(path).ok_or_else(|| {
+        problem(&"the extension is not .obj, .gltf, .glb, .stl, .ply, .nff or .scd")
+    })?;
     let (folder, mut warnings) = (Folder::around(path, root)?, Vec::new());
     let mut scene = match format {
         Format::Obj => obj::read(&text::decode(&bytes), path, &folder, &mut warnings)?,
         Format::Gltf => gltf::read(&bytes, path, &folder, &mut warnings)?,
+        Format::Stl => stl::read(&bytes, path, &mut warnings)?,
+        Format::Ply => ply::read(&bytes, path, &folder, &mut warnings)?,
         Format::Nff => nff::read(&text::decode(&bytes), path)?,
+        Format::Scd => scd::read(&text::decode(&bytes), path, &folder, &mut warnings)?,
     };
+    drop(bytes);
     let meshes = scene.shapes.iter_mut().filter_map(|shape| match &mut shape.form {
         Form::Mesh(mesh) => Some((mesh, &mut shape.numbers)),
         _ => None,
@@ -93,7 +113,11 @@ pub fn load(path: &Path, root: Option<&Path>) -> Result<Loaded, Problem> {
         )));
     }
     if scene.objects.iter().all(|object| scene.shapes[object.shape].form.primitive_count() == 0) {
-        return Err(problem(&"it has no faces to draw; points and lines are not supported"));
+        // In a scene file, what was left out is then the likely cause.
+        let first = warnings.first().filter(|_| format == Format::Scd);
+        let why = first.map_or("points and lines are not supported", |it| &it.cause);
+        let line = first.and_then(|it| it.line);
+        return Err(Problem { line, ..problem(&format_args!("it has no faces to draw; {why}")) });
     }
     Ok(Loaded { scene, warnings })
 }
@@ -101,6 +125,16 @@ pub fn load(path: &Path, root: Option<&Path>) -> Result<Loaded, Problem> {
 /// What a surface is made of when its file does not say.
 fn plain_material() -> scene::Material {
     shade::Material::pbr(Vec3::splat(0.75), 0.0, 0.5).into()
+}
+
+/// The scene of a file that is one mesh and no more.
+fn scene_of(mesh: mesh::Mesh, origin: DVec3) -> Scene {
+    let (mut scene, mut material) = (Scene { origin, ..Scene::default() }, plain_material());
+    if !mesh.colors.is_empty() {
+        material.base.color = Vec3::ONE;
+    }
+    scene.add(Form::Mesh(mesh), material);
+    scene
 }
 
 /// Where to put the origin for a model with these points: at zero, unless that is so far away that

@@ -25,3 +25,15 @@ pub(crate) fn number(word: Option<&str>) -> Result<f64, String> {
     let word = word.ok_or("a number is missing")?;
     fast_float2::parse(word).map_err(|_| format!("{} is not a number", quoted(word)))
 }
+
+/// The line on which `part`, a slice of `text`, starts.
+pub(crate) fn line_of(text: &str, part: &str) -> usize {
+    line_at(text.as_bytes(), part.as_ptr().addr().saturating_sub(text.as_ptr().addr()))
+}
+
+/// The line that a byte is on.
+pub(crate) fn line_at(text: &[u8], offset: usize) -> usize {
+    let ends_line =
+        |&i: &usize| text[i] == b'\n' || text[i] == b'\r' && text.get(i + 1) != Some(&b'\n');
+    1 + (0..offset.min(text.len())).filter(ends_line).count()
+}

@@ -42,6 +42,16 @@ impl Mesh {
         }
     }
 
+    /// Adds the triangles of a polygon of existing `vertices`, which may be [concave](crate::triangulate).
+    pub fn add_polygon(&mut self, vertices: &[u32]) {
+        if let [a, b, c] = *vertices {
+            return self.triangles.push([a, b, c]);
+        }
+        let outline = Vec::from_iter(vertices.iter().map(|&i| self.positions[i as usize]));
+        self.triangles
+            .extend(crate::triangulate(&outline).iter().map(|it| it.map(|i| vertices[i as usize])));
+    }
+
     /// Drops the vertices that no triangle uses, after collapsing to a point each triangle with a
     /// corner that is not finite, and counts those. The others keep their numbers.
     pub fn tidy(&mut self) -> usize {
@@ -68,8 +78,8 @@ impl Mesh {
         collapsed
     }
 
-    /// Replaces the vertices by copies of those at `sources`.
-    pub(crate) fn pick_vertices(&mut self, sources: &[u32]) {
+    /// Replaces the vertices by copies of those at `sources`. The triangles are left as they are.
+    pub fn pick_vertices(&mut self, sources: &[u32]) {
         fn pick<T: Copy>(values: &mut Vec<T>, sources: &[u32]) {
             if !values.is_empty() {
                 *values = sources.iter().map(|&i| values[i as usize]).collect();

@@ -1,8 +1,8 @@
 //! Placing the camera.
 
 use crate::Error;
-use gmath::{Camera, Lens, Vec2, Vec3};
-use scene::Scene;
+use gmath::{Camera, Lens, Vec2, Vec3, Window};
+use scene::{Field, Scene};
 use std::f32::consts::PI;
 
 /// From the front, the right and above.
@@ -29,7 +29,7 @@ pub struct Viewpoint {
     pub eye: Option<Vec3>,
     /// What is in the middle of the picture.
     pub target: Option<Vec3>,
-    /// Roughly upward in the picture; +Y otherwise.
+    /// Roughly upward in the picture; the scene's otherwise.
     pub up: Option<Vec3>,
     /// 30 degrees of perspective otherwise.
     pub projection: Option<Projection>,
@@ -48,13 +48,22 @@ impl Viewpoint {
             return Err(Error::Empty);
         }
         let (own, aspect) = (scene.view, width.max(1) as f32 / height.max(1) as f32);
-        let own_fov = own.map(|view| {
-            let to_edges = height as f32 / (height as f32 - 1.0).max(1.0);
-            2.0 * libm::atanf(libm::tanf(view.angle / 2.0) * to_edges)
+        let own_projection = own.map(|view| match view.field {
+            Field::Angle(angle) => {
+                let to_edges = height as f32 / (height as f32 - 1.0).max(1.0);
+                Projection::Perspective(2.0 * libm::atanf(libm::tanf(angle / 2.0) * to_edges))
+            }
+            Field::Window(Lens::Perspective, window) => {
+                Projection::Perspective(2.0 * libm::atanf((window.top - window.bottom) / 2.0))
+            }
+            Field::Window(Lens::Orthographic, window) => {
+                Projection::Orthographic(window.top - window.bottom)
+            }
         });
-        let lens = match self
+        let mut lens = match self
             .projection
-            .unwrap_or(Projection::Perspective(own_fov.unwrap_or(USUAL_FOV)))
+            .or(own_projection)
+            .unwrap_or(Projection::Perspective(USUAL_FOV))
         {
             Projection::Perspective(fov) if fov > 0.0 && fov < PI => {
                 Camera::perspective(fov, aspect)
@@ -71,7 +80,17 @@ impl Viewpoint {
                 return Err(Error::Viewpoint("the height of the view must be above 0"));
             }
         };
-        let up = self.up.or(own.map(|it| it.up)).unwrap_or(Vec3::Y);
+        if let (None, Some(Field::Window(_, own))) = (self.projection, own.map(|it| it.field)) {
+            let (window, x, y) =
+                (&mut lens.window, own.left.midpoint(own.right), own.bottom.midpoint(own.top));
+            *window = Window {
+                left: window.left + x,
+                right: window.right + x,
+                bottom: window.bottom + y,
+                top: window.top + y,
+            };
+        }
+        let up = self.up.or(own.map(|it| it.up)).unwrap_or(scene.up);
         let up = up.try_normalize().ok_or(Error::Viewpoint("the up direction has no length"))?;
         let target = self.target.or(own.map(|it| it.target));
         let camera = match self.eye.or(own.map(|it| it.eye)) {
@@ -94,8 +113,9 @@ impl Viewpoint {
         let (forward, from) = (camera.forward(), camera.forward().dot(camera.position));
         let [furthest, behind] = scene.reach([forward, -forward]);
         let far = (furthest - from).max(0.0) + 0.1 * size;
-        let clip = own.filter(|_| self.eye.is_none()).map_or(0.0, |it| it.near);
-        let near = (0.5 * (-behind - from)).max(1e-6 * far).max(clip);
+        let clip = own.filter(|_| self.eye.is_none()).map_or([0.0, far], |it| [it.near, it.far]);
+        let (near, far) = ((0.5 * (-behind - from)).max(1e-6 * far).max(clip[0]), far.min(clip[1]));
+        let near = near.min(clip[0].max(0.5 * far));
         Ok(camera.with_range(near, far.max(2.0 * near)))
     }
 }

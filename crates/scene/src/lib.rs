@@ -17,5 +17,5 @@ mod material;
 mod scene;
 
 pub use material::{Image, Material, TextureUse, Wrap};
-pub use scene::{Form, Object, Scene, Shape, View};
+pub use scene::{Field, Form, Object, Scene, Shape, View};
 pub use {gmath, mesh, shade};

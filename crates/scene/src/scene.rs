@@ -1,6 +1,6 @@
 use crate::{Image, Material};
 use gmath::color::Encoding;
-use gmath::{Cone, DVec3, Mat4, Sphere, Vec3};
+use gmath::{Cone, DVec3, Lens, Mat4, Sphere, Vec3, Window};
 use mesh::Mesh;
 use shade::Light;
 
@@ -19,6 +19,8 @@ pub struct Scene {
     pub lights: Vec<Light>,
     /// If there is none, a renderer frames the scene itself.
     pub view: Option<View>,
+    /// The way that is up, for framing it.
+    pub up: Vec3,
     /// The colour all around, if the scene has one.
     pub background: Option<Vec3>,
     /// How light becomes the bytes of a picture. The classic ray tracing formats expect no curve.
@@ -39,6 +41,7 @@ impl Default for Scene {
             images,
             lights,
             view,
+            up: Vec3::Y,
             background,
             encoding: Encoding::Srgb,
             origin,
@@ -88,7 +91,7 @@ impl Form {
     }
 }
 
-/// A scene's own pinhole camera.
+/// A scene's own camera.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct View {
     /// Where it is.
@@ -97,12 +100,23 @@ pub struct View {
     pub target: Vec3,
     /// Roughly upward in the picture.
     pub up: Vec3,
-    /// The angle between the centres of the top and the bottom row of pixels.
-    pub angle: f32,
+    /// How much it takes in.
+    pub field: Field,
     /// Nothing is seen before this distance along the view axis.
     pub near: f32,
+    /// Nor beyond this one, which may be infinite.
+    pub far: f32,
     /// The width and height of the picture that the scene asks for.
     pub size: [u32; 2],
+}
+
+/// How much a [`View`] takes in. In a picture of another shape its height stays.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Field {
+    /// A pinhole with this angle between the centres of the top and the bottom row of pixels.
+    Angle(f32),
+    /// As in a [`Camera`](gmath::Camera).
+    Window(Lens, Window),
 }
 
 impl Scene {

@@ -6,7 +6,7 @@ use crate::scalar_whitted::{Calls, DEPTH, Tracer};
 use anyhow::{Context, Result, ensure};
 use gmath::{Camera, Vec3};
 use import::scene::shade::Sky;
-use import::scene::{Form, Scene};
+use import::scene::{Field, Form, Scene};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use trace::{Bvh, Geometry, Look, RayCounts, Shadows, Whitted};
@@ -46,7 +46,8 @@ fn against_embree(
     report: &mut Report,
 ) -> Result<f64> {
     let view = scene.view.context("it has no view")?;
-    let fov = 2.0 * ((view.angle / 2.0).tan() * SIDE as f32 / (SIDE - 1) as f32).atan();
+    let Field::Angle(angle) = view.field else { anyhow::bail!("its view has no angle") };
+    let fov = 2.0 * ((angle / 2.0).tan() * SIDE as f32 / (SIDE - 1) as f32).atan();
     let camera = Camera::perspective(fov, 1.0)
         .look_at(view.eye, view.target, view.up)
         .with_range(1e-6, 1e30);

@@ -105,6 +105,16 @@ pub const ALL: &[Exhibit] = &[
         caption: "An NFF file, under its own lights and view.",
         draw: || files::draw("pillars.nff", Engine::Trace),
     },
+    Exhibit {
+        name: "scd09",
+        caption: "An SCD09 file: stretched spheres in nested groups, a spot light, and a camera whose window is off centre.",
+        draw: || files::draw("snowman.scd", Engine::Trace),
+    },
+    Exhibit {
+        name: "ply",
+        caption: "A PLY file with vertex colours.",
+        draw: || files::draw("pyramid.ply", Engine::Raster),
+    },
 ];
 
 /// The exhibits whose names hold `filter`. That none does is an error, or a typing slip would pass.

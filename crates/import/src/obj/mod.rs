@@ -5,7 +5,7 @@ mod mtl;
 mod statements;
 
 use crate::folder::Folder;
-use crate::{Problem, images, origin_for, plain_material};
+use crate::{CREASE, Problem, images, origin_for, plain_material};
 use gmath::{DVec3, Vec3};
 use mesh::Mesh;
 use scene::{Form, Scene, Shape};
@@ -13,16 +13,14 @@ use statements::{ABSENT, Statements};
 use std::collections::HashMap;
 use std::path::Path;
 
-/// Where a file has no normals, faces that meet at more than this angle get a sharp edge.
-const CREASE: f32 = std::f32::consts::FRAC_PI_4;
-
 pub(crate) fn read(
     source: &str,
     path: &Path,
     folder: &Folder,
     warnings: &mut Vec<Problem>,
 ) -> Result<Scene, Problem> {
-    let file = Statements::parse(source).map_err(|(line, cause)| Problem::at(path, line, cause))?;
+    let file =
+        Statements::parse(source, false).map_err(|(line, cause)| Problem::at(path, line, cause))?;
     if let Some(line) = file.first_skipped.filter(|_| !file.faces.is_empty()) {
         warnings.push(Problem::at(path, line, "points, lines and curves are not drawn"));
     }
@@ -58,6 +56,21 @@ pub(crate) fn read(
     Ok(scene)
 }
 
+/// The faces alone, flat, as SCD09 scenes use them. Their vertices may have two coordinates.
+pub(crate) fn read_faces(source: &str, path: &Path) -> Result<Mesh, Problem> {
+    let file =
+        Statements::parse(source, true).map_err(|(line, cause)| Problem::at(path, line, cause))?;
+    let mut mesh = Mesh {
+        positions: file.positions.iter().map(|it| it.as_vec3()).collect(),
+        ..Mesh::default()
+    };
+    let vertices = Vec::from_iter(file.corners.iter().map(|corner| corner[0]));
+    for face in &file.faces {
+        mesh.add_polygon(&vertices[face.corners.start as usize..face.corners.end as usize]);
+    }
+    Ok(mesh)
+}
+
 /// One shape for each material and way of shading.
 fn shapes(file: &Statements, origin: DVec3) -> Vec<Shape> {
     let mut parts = vec![(Mesh::default(), Vec::new()); file.groups.len()];
@@ -81,14 +94,7 @@ fn shapes(file: &Statements, origin: DVec3) -> Vec<Shape> {
                     .or_insert_with(|| file.add_vertex(corner, origin, face.group, mesh)),
             });
         }
-        if let [a, b, c] = vertices[..] {
-            mesh.triangles.push([a, b, c]);
-        } else {
-            let outline: Vec<_> = vertices.iter().map(|&i| mesh.positions[i as usize]).collect();
-            mesh.triangles.extend(
-                mesh::triangulate(&outline).iter().map(|it| it.map(|i| vertices[i as usize])),
-            );
-        }
+        mesh.add_polygon(&vertices);
         let added = mesh.triangles.len() - numbers.len();
         numbers.extend((triangles..).take(added));
         triangles += added as u32;

@@ -51,7 +51,7 @@ pub(super) struct Group {
 
 impl Statements {
     /// An error comes with its line.
-    pub(super) fn parse(source: &str) -> Result<Self, (usize, String)> {
+    pub(super) fn parse(source: &str, may_be_flat: bool) -> Result<Self, (usize, String)> {
         let mut file = Self { materials: vec![(0, String::new())], ..Self::default() };
         let mut lines = text::lines(source);
         while let Some((line, mut statement)) = lines.next() {
@@ -66,7 +66,7 @@ impl Statements {
                 joined.push_str(statement);
                 statement = &joined;
             }
-            file.read(line, statement).map_err(|cause| (line, cause))?;
+            file.read(line, statement, may_be_flat).map_err(|cause| (line, cause))?;
         }
         file.check_indices()?;
         // Colours are sRGB, from 0 to 1 or from 0 to 255. NaN marks a vertex that has none.
@@ -78,7 +78,7 @@ impl Statements {
         Ok(file)
     }
 
-    fn read(&mut self, line: usize, statement: &str) -> Result<(), String> {
+    fn read(&mut self, line: usize, statement: &str, may_be_flat: bool) -> Result<(), String> {
         let mut words = text::words(statement);
         let Some(keyword) = words.next() else { return Ok(()) };
         let is = |name: &str| keyword.eq_ignore_ascii_case(name);
@@ -92,7 +92,12 @@ impl Statements {
         };
         let mut next = || number(words.next());
         if is("v") {
-            self.positions.push(DVec3::new(next()?, next()?, next()?));
+            let (x, y) = (next()?, next()?);
+            self.positions.push(DVec3::new(
+                x,
+                y,
+                number(words.next().or(may_be_flat.then_some("0")))?,
+            ));
             if let (Some(red), Some(green), Some(blue)) = (words.next(), words.next(), words.next())
             {
                 let [red, green, blue] = [red, green, blue].map(|word| number(Some(word)));
