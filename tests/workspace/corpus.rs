@@ -87,3 +87,35 @@ fn scd09_scenes_without_bounces_match_a_student_s_pictures() {
         assert!(alike.round() >= percent, "{name}: {alike}%");
     }
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn compressed_models_look_like_their_plain_copies() {
+    let (duck, apartment) =
+        ("khronos/Duck/glTF-Binary/Duck.glb", "interiors/dream-apartment/dream-apartment");
+    for pair in [
+        ["khronos/Duck/glTF-Draco/Duck.gltf", duck],
+        ["khronos/Duck/glTF-Quantized/Duck.gltf", duck],
+        ["meshopt/duck/Duck-vp-12-vt-12-vn-12.glb", duck],
+        [
+            "khronos/RiggedSimple/glTF-Draco/RiggedSimple.gltf",
+            "khronos/RiggedSimple/glTF/RiggedSimple.gltf",
+        ],
+        [&format!("{apartment}.glb"), &format!("{apartment}-plain.glb")],
+    ] {
+        let [compressed, plain] = pair.map(|path| {
+            let (scene, settings) = (
+                import::load(&corpus(&format!("gltf/{path}")), None).unwrap().scene,
+                Settings::new([128; 2]),
+            );
+            let camera = Viewpoint::default().camera(&scene, settings.size).unwrap();
+            Renderer::new(&scene, Engine::Raster)
+                .unwrap()
+                .picture(&camera, &settings)
+                .unwrap()
+                .pixels
+        });
+        let difference = post::compare(&compressed, &plain, 8);
+        assert!(difference.outliers < 128 * 128 / 100, "{}: {difference:?}", pair[0]);
+    }
+}

@@ -15,22 +15,31 @@ pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
     }
 }
 
-#[derive(Clone, PartialEq)]
-pub(crate) struct Folder {
+/// Gives the bytes of a file that a model names, or says why not.
+pub type Resolver<'a> = dyn Fn(&str) -> io::Result<Vec<u8>> + Sync + 'a;
+
+#[derive(Clone)]
+pub(crate) struct Folder<'a> {
     /// What names are relative to.
     base: PathBuf,
     /// What they must lead into, with links followed.
     allowed: Vec<PathBuf>,
+    /// If there is one, the file system is not touched.
+    resolver: Option<&'a Resolver<'a>>,
 }
 
-impl Folder {
+impl<'a> Folder<'a> {
+    pub(crate) fn resolved_by(resolver: &'a Resolver<'a>) -> Self {
+        Self { base: PathBuf::new(), allowed: Vec::new(), resolver: Some(resolver) }
+    }
+
     pub(crate) fn around(model: &Path, root: Option<&Path>) -> Result<Self, Problem> {
         let base =
             model.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new(".")).to_owned();
         let real = |path: &Path| path.canonicalize().map_err(|cause| Problem::new(path, cause));
         let allowed =
             [Some(&*base), root].into_iter().flatten().map(real).collect::<Result<_, _>>()?;
-        Ok(Self { base, allowed })
+        Ok(Self { base, allowed, resolver: None })
     }
 
     /// For the names inside a file that was found here.
@@ -42,6 +51,11 @@ impl Folder {
     /// that, as when it is a path on its author's machine, a file of the same name in this folder.
     pub(crate) fn open(&self, name: &str) -> Result<(PathBuf, Vec<u8>), String> {
         let tidy = name.replace('\\', "/");
+        if let Some(resolver) = self.resolver {
+            let path = self.base.join(&tidy);
+            let bytes = resolver(&path.to_string_lossy().replace('\\', "/"));
+            return Ok((path, bytes.map_err(|cause| format!("cannot read `{name}`: {cause}"))?));
+        }
         let mut cause = "there is no such file".to_owned();
         for path in [&*tidy, tidy.rsplit('/').next().unwrap_or_default()]
             .map(|it| self.spelled_as_stored(it))

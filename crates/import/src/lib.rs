@@ -23,12 +23,14 @@ mod scd;
 mod stl;
 mod text;
 
+pub use folder::Resolver;
 pub use problem::Problem;
 pub use scene;
 
 use folder::Folder;
 use gmath::{DVec3, Vec3};
 use scene::{Form, Scene};
+use std::borrow::Cow;
 use std::path::Path;
 
 /// Where a file has no normals, faces that meet at more than this angle get a sharp edge.
@@ -83,19 +85,45 @@ pub struct Loaded {
 ///
 /// If the file cannot be read, is broken, or has nothing to draw.
 pub fn load(path: &Path, root: Option<&Path>) -> Result<Loaded, Problem> {
+    let bytes = folder::read(path).map_err(|cause| Problem::new(path, cause))?;
+    read(bytes.into(), path, &Folder::around(path, root)?)
+}
+
+/// Reads a model from memory. `name` picks the format by its extension, and stands in messages.
+///
+/// Nothing is read but through `resolver`. It gets names as the model has them, from the model's
+/// folder and with forward slashes, so it must not trust them: they may be absolute, or hold `..`.
+///
+/// ```
+/// let model = b"mtllib paint.mtl\nusemtl red\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3";
+/// let loaded = import::load_bytes(model, "flag.obj".as_ref(), &|name| match name {
+///     "paint.mtl" => Ok(b"newmtl red\nKd 1 0 0".to_vec()),
+///     _ => Err(std::io::ErrorKind::NotFound.into()),
+/// })?;
+/// assert_eq!(loaded.scene.materials[loaded.scene.shapes[0].material].base.color.y, 0.0);
+/// # Ok::<(), import::Problem>(())
+/// ```
+///
+/// # Errors
+///
+/// If the model is broken, or has nothing to draw.
+pub fn load_bytes(bytes: &[u8], name: &Path, resolver: &Resolver) -> Result<Loaded, Problem> {
+    read(bytes.into(), name, &Folder::resolved_by(resolver))
+}
+
+fn read(bytes: Cow<[u8]>, path: &Path, folder: &Folder) -> Result<Loaded, Problem> {
     let problem = |cause: &dyn std::fmt::Display| Problem::new(path, cause);
-    let bytes = folder::read(path).map_err(|cause| problem(&cause))?;
     let format = Format::of(path).ok_or_else(|| {
         problem(&"the extension is not .obj, .gltf, .glb, .stl, .ply, .nff or .scd")
     })?;
-    let (folder, mut warnings) = (Folder::around(path, root)?, Vec::new());
+    let mut warnings = Vec::new();
     let mut scene = match format {
-        Format::Obj => obj::read(&text::decode(&bytes), path, &folder, &mut warnings)?,
-        Format::Gltf => gltf::read(&bytes, path, &folder, &mut warnings)?,
+        Format::Obj => obj::read(&text::decode(&bytes), path, folder, &mut warnings)?,
+        Format::Gltf => gltf::read(&bytes, path, folder, &mut warnings)?,
         Format::Stl => stl::read(&bytes, path, &mut warnings)?,
-        Format::Ply => ply::read(&bytes, path, &folder, &mut warnings)?,
+        Format::Ply => ply::read(&bytes, path, folder, &mut warnings)?,
         Format::Nff => nff::read(&text::decode(&bytes), path)?,
-        Format::Scd => scd::read(&text::decode(&bytes), path, &folder, &mut warnings)?,
+        Format::Scd => scd::read(&text::decode(&bytes), path, folder, &mut warnings)?,
     };
     drop(bytes);
     let meshes = scene.shapes.iter_mut().filter_map(|shape| match &mut shape.form {

@@ -5,6 +5,9 @@ use scene::{Material, Scene, TextureUse};
 use shade::{Materials, Needs, Surface, SurfacePoints};
 use texel::{Content, Filter, Image, Sampler, Texture, Wrap};
 
+/// What an unlit material is to the lights.
+const BLACK: shade::Material = shade::Material::matte(gmath::Vec3::ZERO);
+
 /// A scene's materials with their textures ready: the shading that both engines share.
 pub(crate) struct Palette<'a> {
     materials: &'a [Material],
@@ -50,7 +53,7 @@ impl Materials for Palette<'_> {
     }
 
     fn needs(&self, material: usize) -> Needs {
-        let Material { base, color_texture, emission_texture } = &self.materials[material];
+        let Material { base, color_texture, emission_texture, .. } = &self.materials[material];
         Needs { uv: color_texture.or(*emission_texture).is_some(), ..base.needs() }
     }
 
@@ -60,8 +63,10 @@ impl Materials for Palette<'_> {
         if let Some(texture) = material.color_texture {
             painted.color = painted.color * self.sample(texture, points);
         }
-        let mut surface = material.base.surface(&painted);
-        if let Some(texture) = material.emission_texture {
+        let mut surface = if material.unlit { &BLACK } else { &material.base }.surface(&painted);
+        if material.unlit {
+            surface.emission = painted.color.truncate() * material.base.color;
+        } else if let Some(texture) = material.emission_texture {
             surface.emission = surface.emission * self.sample(texture, points).truncate();
         }
         surface

@@ -8,7 +8,7 @@ use gmath::{Camera, Mat3, Mat4, Samples, Vec3, is_mirroring, normal_matrix};
 use mesh::Mesh;
 use raster::{Draw, Fragments, Rasterizer, Shader, Target, Vertices};
 use scene::{Form, Scene};
-use shade::{Light, Materials, SurfacePoints};
+use shade::{Light, Materials, Sky, SurfacePoints};
 use std::borrow::Cow;
 
 /// Round shapes get between these numbers of segments: fewer when small, or when there are many.
@@ -35,7 +35,7 @@ impl<'a> Rasterizing<'a> {
             .rgba32f(pixels)
             .samples(samples)
             .background(frame.background);
-        self.draw(frame.camera, frame.palette, frame.lights, target)
+        self.draw(frame.camera, frame.palette, (frame.lights, frame.sky), target)
     }
 
     pub(crate) fn depth(
@@ -45,7 +45,12 @@ impl<'a> Rasterizing<'a> {
         palette: &Palette,
         depth: &mut [f32],
     ) -> Result<(), Error> {
-        self.draw(camera, palette, &[], Target::new(width, height).depth(depth))?;
+        self.draw(
+            camera,
+            palette,
+            (&[], Sky::uniform(Vec3::ZERO)),
+            Target::new(width, height).depth(depth),
+        )?;
         for depth in depth {
             *depth = if *depth == 0.0 { f32::INFINITY } else { camera.distance_of_depth(*depth) };
         }
@@ -56,12 +61,12 @@ impl<'a> Rasterizing<'a> {
         &mut self,
         camera: &Camera,
         palette: &Palette,
-        lights: &[Light],
+        (lights, sky): (&[Light], Sky),
         target: Target,
     ) -> Result<(), Error> {
         // Positions are carried from the eye, not from the origin, to keep their digits.
         let to_clip = Camera { position: Vec3::ZERO, ..*camera }.view_projection();
-        let shared = Shared { camera, to_clip, palette, lights };
+        let shared = Shared { camera, to_clip, palette, lights, sky };
         let shader = |object: &scene::Object| ObjectShader {
             shared: &shared,
             mesh: &self.meshes[object.shape],
@@ -109,6 +114,7 @@ struct Shared<'a> {
     to_clip: Mat4,
     palette: &'a Palette<'a>,
     lights: &'a [Light],
+    sky: Sky,
 }
 
 struct ObjectShader<'a> {
@@ -144,7 +150,7 @@ impl Shader for ObjectShader<'_> {
 
     #[inline(always)]
     fn fragment<L: Lanes>(&self, fragments: Fragments<L, Self::Varyings<L>>) -> V4<L> {
-        let Shared { camera, palette, lights, .. } = self.shared;
+        let Shared { camera, palette, lights, sky, .. } = self.shared;
         let (from_eye, normal, uv, color) = fragments.varyings;
         // Down crossed with right is towards the viewer, whichever side that is on.
         let facing = fragments.dy.0.normalize().cross(fragments.dx.0.normalize()).normalize();
@@ -163,6 +169,6 @@ impl Shader for ObjectShader<'_> {
             ),
             color,
         };
-        palette.surface(self.material, &points).lit_by(lights, &points).extend(1.0)
+        palette.surface(self.material, &points).lit_by(lights, sky, &points).extend(1.0)
     }
 }

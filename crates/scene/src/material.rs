@@ -7,11 +7,13 @@ pub struct Material {
     pub color_texture: Option<TextureUse>,
     /// Multiplies the emission.
     pub emission_texture: Option<TextureUse>,
+    /// Whether it shows just its colour, whatever the light.
+    pub unlit: bool,
 }
 
 impl From<shade::Material> for Material {
     fn from(base: shade::Material) -> Self {
-        Self { base, color_texture: None, emission_texture: None }
+        Self { base, color_texture: None, emission_texture: None, unlit: false }
     }
 }
 

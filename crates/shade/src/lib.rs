@@ -14,7 +14,7 @@
 //!
 //! // The sun is 60 degrees from the normal, so half of its light counts.
 //! let sun = Light::Directional { direction: -Vec3::new(3f32.sqrt(), 1.0, 0.0), color: Vec3::ONE };
-//! let seen = Vec3::from(surface.lit_by(&[sun], &points));
+//! let seen = Vec3::from(surface.lit_by(&[sun], &shade::Sky::uniform(Vec3::ZERO), &points));
 //! assert!(seen.abs_diff_eq(Vec3::new(0.5, 0.25, 0.0), 1e-6));
 //! ```
 //!

@@ -1,6 +1,6 @@
 //! What an engine knows of the points it sees, and what a material makes of them.
 
-use crate::{Arrival, Light, blinn_phong, ggx, phong, reflect, schlick};
+use crate::{Arrival, Light, Sky, blinn_phong, ggx, phong, reflect, schlick};
 use gmath::simd::{Mask, Real, V2, V3, V4};
 
 /// Points of a surface, one a lane, as both engines describe them.
@@ -167,14 +167,13 @@ impl<R: Real> Surface<R> {
         (self.diffuse.mul_add(cosine, highlight) * arrival.color).keep(cosine.greater(0.0))
     }
 
-    /// What reaches the eye if nothing casts a shadow, and mirrors show only the ambient light.
+    /// What reaches the eye if nothing casts a shadow, and mirrors show only the `sky`.
     #[inline(always)]
-    pub fn lit_by(&self, lights: &[Light], points: &SurfacePoints<R>) -> V3<R> {
-        let mut sum = self.glow(lights);
+    pub fn lit_by(&self, lights: &[Light], sky: &Sky, points: &SurfacePoints<R>) -> V3<R> {
+        let mut sum =
+            self.glow(lights) + self.reflected * sky.radiance(reflect(points.to_eye, self.normal));
         for light in lights {
-            if let Light::Ambient(sky) = light {
-                sum += self.reflected * sky.radiance(reflect(points.to_eye, self.normal));
-            } else if let Some(arrival) = light.arrival(points.position) {
+            if let Some(arrival) = light.arrival(points.position) {
                 sum += self.scatter(&arrival, points);
             }
         }

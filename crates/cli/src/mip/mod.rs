@@ -15,7 +15,7 @@ use texel::{Content, Image, MAX_SIDE, Mips, Reduction, Sample, Wrap};
 /// Writes an image's mip chain as KTX2, DDS or a PNG sheet
 #[derive(clap::Args)]
 pub(crate) struct Mip {
-    /// The image: PNG, JPEG, Radiance HDR or OpenEXR
+    /// The image: PNG, JPEG, WebP, Radiance HDR or OpenEXR
     image: PathBuf,
 
     /// The chain: .ktx2, .dds, or .png for a sheet of the levels, which - writes to standard output

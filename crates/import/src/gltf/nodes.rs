@@ -1,11 +1,13 @@
 //! The node tree, flattened into objects.
 
+use super::pose::Pose;
 use super::{Document, Ignored, item};
 use crate::origin_for;
 use gltf::json::{Index, Mesh, Node};
 use gmath::glam::{DMat4, DQuat};
-use gmath::{Bounds, Mat4, Quat, Vec3};
+use gmath::{Bounds, DVec3, Mat4, Quat, Vec3};
 use scene::{Form, Object, Scene, Shape};
+use std::collections::hash_map::{Entry, HashMap};
 use std::ops::Range;
 
 /// Small files can name the same data over and over, so what they unfold to has limits.
@@ -16,28 +18,41 @@ impl Document<'_> {
     pub(super) fn add_nodes(&self, scene: &mut Scene, ignored: &mut Ignored) -> Result<(), String> {
         let mut waiting: Vec<_> =
             self.roots()?.into_iter().rev().map(|node| (node, DMat4::IDENTITY)).collect();
-        let (mut reached, mut shapes) =
-            (vec![false; self.root.nodes.len()], vec![None; self.root.meshes.len()]);
-        let (mut placed, mut objects, mut elements) = (Vec::new(), 0, 0);
+        let (mut worlds, mut order) = (vec![None; self.root.nodes.len()], Vec::new());
         while let Some((index, above)) = waiting.pop() {
             let node = item(&self.root.nodes, index, "nodes")?;
-            if std::mem::replace(&mut reached[index.value()], true) {
+            let transform = above * local_transform(node);
+            if worlds[index.value()].replace(transform).is_some() {
                 return Err(format!("nodes[{index}] is in a cycle, or has two parents"));
             }
-            let transform = above * local_transform(node);
             waiting.extend(node.children.iter().flatten().rev().map(|&child| (child, transform)));
-            ignored.extend(node.skin.map(|_| "skins"));
-            let Some(mesh) = node.mesh else { continue };
-            item(&self.root.meshes, mesh, "meshes")?;
-            let shapes = match &mut shapes[mesh.value()] {
-                Some(known) => known,
-                unknown => unknown.insert(self.add_shapes(mesh, scene, &mut elements, ignored)?),
+            order.extend(node.mesh.map(|mesh| (index.value(), node, mesh, transform)));
+        }
+
+        let (mut shared, mut placed, mut objects, mut elements) =
+            (HashMap::new(), Vec::new(), 0, 0);
+        for (index, node, mesh, mut transform) in order {
+            let weights =
+                node.weights.as_ref().or(item(&self.root.meshes, mesh, "meshes")?.weights.as_ref());
+            let mut pose = Pose { weights: weights.map_or(&[], Vec::as_slice), joints: Vec::new() };
+            // A skinned mesh follows its joints, and not its own node.
+            if let Some(skin) = node.skin {
+                (pose.joints, transform) = self.joints(skin, &worlds)?;
+            }
+            let weights = Vec::from_iter(pose.weights.iter().map(|it| it.to_bits()));
+            let shapes = match shared.entry((mesh.value(), node.skin.map(|it| it.value()), weights))
+            {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    new.insert(self.add_shapes(mesh, &pose, scene, &mut elements, ignored)?)
+                }
             };
-            objects += shapes.len();
+            let copies = self.instances(index)?;
+            objects += shapes.len().max(1) * copies.len();
             if objects > MOST_OBJECTS {
                 return Err(format!("it places more than {MOST_OBJECTS} primitives"));
             }
-            placed.push((shapes.clone(), transform));
+            placed.extend(copies.into_iter().map(|copy| (shapes.clone(), transform * copy)));
         }
 
         let bounds_of = |shape: &Shape| match &shape.form {
@@ -57,6 +72,25 @@ impl Document<'_> {
             .map(|(shape, it)| Object { shape, transform: (recentre * it).as_mat4() })
             .collect();
         Ok(())
+    }
+
+    /// Where a node has copies of its mesh: in one place, unless it has `EXT_mesh_gpu_instancing`.
+    fn instances(&self, node: usize) -> Result<Vec<DMat4>, String> {
+        let attributes =
+            &self.json["nodes"][node]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"];
+        let vectors = |name: &str| {
+            super::index(&attributes[name])
+                .map_or(Ok(Vec::new()), |it| self.elements(it, DVec3::from))
+        };
+        let (moves, scales) = (vectors("TRANSLATION")?, vectors("SCALE")?);
+        let turns = super::index(&attributes["ROTATION"])
+            .map_or(Ok(Vec::new()), |it| self.elements(it, DQuat::from_array))?;
+        let copy = |i: usize| {
+            composed(scales.get(i).copied(), turns.get(i).copied(), moves.get(i).copied())
+        };
+        Ok((0..moves.len().max(scales.len()).max(turns.len()).clamp(1, MOST_OBJECTS + 1))
+            .map(copy)
+            .collect())
     }
 
     /// Those of the file's own choice of scene; without scenes, all that have no parent.
@@ -86,23 +120,15 @@ impl Document<'_> {
     fn add_shapes(
         &self,
         index: Index<Mesh>,
+        pose: &Pose,
         scene: &mut Scene,
         elements: &mut usize,
         ignored: &mut Ignored,
     ) -> Result<Range<usize>, String> {
         let first = scene.shapes.len();
         for (i, primitive) in self.root.meshes[index.value()].primitives.iter().enumerate() {
-            let own = primitive
-                .material
-                .map(|it| item(&self.root.materials, it, "materials"))
-                .transpose()?;
-            let texture = own.and_then(|it| {
-                it.pbr_metallic_roughness
-                    .base_color_texture
-                    .as_ref()
-                    .or(it.emissive_texture.as_ref())
-            });
-            let mesh = self.mesh(primitive, texture.map_or(0, |it| it.tex_coord), ignored);
+            primitive.material.map(|it| item(&self.root.materials, it, "materials")).transpose()?;
+            let mesh = self.mesh(primitive, pose, ignored);
             let Some(mut mesh) =
                 mesh.map_err(|cause| format!("meshes[{index}].primitives[{i}]: {cause}"))?
             else {
@@ -129,10 +155,17 @@ fn local_transform(node: &Node) -> DMat4 {
     if let Some(matrix) = &node.matrix {
         return Mat4::from_cols_array(matrix).as_dmat4();
     }
-    let rotation = Quat::from_array(node.rotation.unwrap_or_default().0).as_dquat();
+    let [scale, translation] =
+        [node.scale, node.translation].map(|it| it.map(|it| Vec3::from(it).as_dvec3()));
+    composed(scale, node.rotation.map(|it| Quat::from_array(it.0).as_dquat()), translation)
+}
+
+fn composed(scale: Option<DVec3>, rotation: Option<DQuat>, translation: Option<DVec3>) -> DMat4 {
+    let rotation =
+        rotation.filter(|it| it.length() > 0.0).map_or(DQuat::IDENTITY, DQuat::normalize);
     DMat4::from_scale_rotation_translation(
-        node.scale.map_or(Vec3::ONE, Vec3::from).as_dvec3(),
-        if rotation.length() > 0.0 { rotation.normalize() } else { DQuat::IDENTITY },
-        node.translation.map_or(Vec3::ZERO, Vec3::from).as_dvec3(),
+        scale.unwrap_or(DVec3::ONE),
+        rotation,
+        translation.unwrap_or_default(),
     )
 }

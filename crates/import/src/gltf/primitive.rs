@@ -1,16 +1,17 @@
+use super::pose::Pose;
 use super::{Document, Ignored};
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked::Valid;
+use gmath::DVec3;
 use gmath::glam::{DVec2, DVec4};
-use gmath::{DVec3, Vec3};
 use mesh::Mesh;
 
 impl Document<'_> {
-    /// A primitive's triangles, if it has any, with the texture coordinates of one set.
+    /// A primitive's triangles, if it has any, with the texture coordinates that its material uses.
     pub(super) fn mesh(
         &self,
         primitive: &Primitive,
-        uv_set: u32,
+        pose: &Pose,
         ignored: &mut Ignored,
     ) -> Result<Option<Mesh>, String> {
         let attribute = |semantic| primitive.attributes.get(&Valid(semantic)).copied();
@@ -19,24 +20,26 @@ impl Document<'_> {
             Some(positions),
         ) = (primitive.mode, attribute(Semantic::Positions))
         else {
-            ignored.insert("points and lines");
+            ignored.insert("points and lines".into());
             return Ok(None);
         };
-        ignored.extend(primitive.targets.is_some().then_some("morph targets"));
+        let (uv_set, uv_transform) =
+            self.uv_mapping(primitive.material.map_or(usize::MAX, |it| it.value()));
         let mut mesh = Mesh {
             positions: self.elements(positions, |it| DVec3::from(it).as_vec3())?,
             ..Mesh::default()
         };
         if let Some(normals) = attribute(Semantic::Normals) {
-            mesh.normals =
-                self.elements(normals, |it| Vec3::normalize_or_zero(DVec3::from(it).as_vec3()))?;
+            mesh.normals = self.elements(normals, |it| DVec3::from(it).as_vec3())?;
         }
         if let Some(uvs) = attribute(Semantic::TexCoords(uv_set)) {
-            mesh.uvs = self.elements(uvs, |it| DVec2::from(it).as_vec2())?;
+            mesh.uvs =
+                self.elements(uvs, |it| uv_transform.transform_point2(DVec2::from(it)).as_vec2())?;
         }
         if let Some(colors) = attribute(Semantic::Colors(0)) {
             mesh.colors = self.elements(colors, |it| DVec4::from(it).as_vec4())?;
         }
+        self.apply(pose, primitive, &mut mesh)?;
         let count = mesh.positions.len();
         let indices = match primitive.indices {
             Some(indices) => self.elements(indices, |[index]| index as u32)?,

@@ -11,7 +11,7 @@ use mesh::Mesh;
 use scene::{Form, Scene, Shape};
 use statements::{ABSENT, Statements};
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(crate) fn read(
     source: &str,
@@ -47,8 +47,9 @@ pub(crate) fn read(
         }
         scene.materials.push(material);
     }
-    let fetch =
-        |(folder, name): &(Folder, String)| folder.open(name).map(|it| (format!("`{name}`"), it.1));
+    let fetch = |(library, name): &(PathBuf, String)| {
+        folder.beside(library).open(name).map(|it| (format!("`{name}`"), it.1))
+    };
     warnings.extend(
         images::attach(&mut scene, &textures, fetch).iter().map(|cause| Problem::new(path, cause)),
     );

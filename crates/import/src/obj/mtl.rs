@@ -5,6 +5,7 @@ use crate::{Problem, text};
 use gmath::Vec3;
 use scene::{Material, TextureUse, Wrap};
 use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
 pub(super) struct Library {
     entries: HashMap<String, Entry>,
@@ -25,8 +26,8 @@ struct Entry {
     specular: Option<Vec3>,
     emission: Option<Vec3>,
     exponent: Option<f32>,
-    /// For the colour and the emission: where to look, the file's name, and how it wraps.
-    maps: [Option<(Folder, String, Wrap)>; 2],
+    /// For the colour and the emission: the library that names it, the file's name, and how it wraps.
+    maps: [Option<(PathBuf, String, Wrap)>; 2],
 }
 
 impl Library {
@@ -48,9 +49,9 @@ impl Library {
             match file {
                 Ok((path, _)) if self.read.contains(&path) => {}
                 Ok((path, bytes)) => {
-                    let (folder, mut current) = (folder.beside(&path), String::new());
+                    let mut current = String::new();
                     for (line, statement) in text::lines(&text::decode(&bytes)) {
-                        let problem = self.read(statement.trim(), &mut current, &folder).err();
+                        let problem = self.read(statement.trim(), &mut current, &path).err();
                         warnings.extend(problem.map(|cause| Problem::at(&path, line, cause)));
                     }
                     self.read.push(path);
@@ -67,7 +68,7 @@ impl Library {
         &mut self,
         statement: &str,
         current: &mut String,
-        folder: &Folder,
+        library: &Path,
     ) -> Result<(), String> {
         let (keyword, rest) = statement.split_once(char::is_whitespace).unwrap_or((statement, ""));
         let (keyword, rest) =
@@ -93,7 +94,7 @@ impl Library {
             "map_kd" | "map_ke" => {
                 let (name, wrap) = texture_line(rest);
                 entry.maps[usize::from(keyword == "map_ke")] =
-                    (!name.is_empty()).then(|| (folder.clone(), name.to_owned(), wrap));
+                    (!name.is_empty()).then(|| (library.to_owned(), name.to_owned(), wrap));
             }
             _ => {}
         }
@@ -104,19 +105,19 @@ impl Library {
     pub(super) fn material(
         &self,
         name: &str,
-        textures: &mut Vec<(Folder, String)>,
+        textures: &mut Vec<(PathBuf, String)>,
     ) -> Option<Material> {
         let in_any_case = || {
             self.entries.iter().filter(|it| it.0.eq_ignore_ascii_case(name)).min_by_key(|it| it.0)
         };
         let entry = self.entries.get(name).or_else(|| Some(in_any_case()?.1))?;
         let [color_texture, emission_texture] = entry.maps.each_ref().map(|map| {
-            let (folder, name, wrap) = map.as_ref()?;
+            let (library, name, wrap) = map.as_ref()?;
             let image = textures
                 .iter()
-                .position(|it| it.0 == *folder && it.1 == *name)
+                .position(|it| it.0 == *library && it.1 == *name)
                 .unwrap_or_else(|| {
-                    textures.push((folder.clone(), name.clone()));
+                    textures.push((library.clone(), name.clone()));
                     textures.len() - 1
                 });
             Some(TextureUse { wrap: [*wrap; 2], ..TextureUse::new(image) })
@@ -137,7 +138,7 @@ impl Library {
                 roughness,
             )
         };
-        Some(Material { base, color_texture, emission_texture })
+        Some(Material { base, color_texture, emission_texture, unlit: false })
     }
 }
 

@@ -77,7 +77,7 @@ pub(crate) fn read(
 
 struct Reader<'a> {
     graph: Graph,
-    folder: &'a Folder,
+    folder: &'a Folder<'a>,
     names: HashMap<&'a str, usize>,
     materials: HashMap<&'a str, Material>,
     /// The form of each file that has been read.
