@@ -2,7 +2,9 @@
 
 use super::Chain;
 use anyhow::{Result, anyhow, ensure};
-use ddsfile::{AlphaMode, D3D10ResourceDimension, Dds, DxgiFormat, NewDxgiParams};
+use ddsfile::{
+    AlphaMode, D3D10ResourceDimension, Dds, DxgiFormat, NewDxgiParams, PixelFormatFlags,
+};
 use image::ColorType;
 use ktx2::{Format, Header, Index, LevelIndex, dfd};
 use std::io::Write;
@@ -93,6 +95,8 @@ pub(super) fn write_dds(chain: Chain, mut sink: &mut dyn Write) -> Result<()> {
         resource_dimension: D3D10ResourceDimension::Texture2D,
         alpha_mode: if is_opacity { AlphaMode::Straight } else { AlphaMode::Custom },
     })?;
+    // ddsfile also announces channel masks, and leaves them zero. Pillow then reads black.
+    (file.header.spf.flags, file.header.spf.rgb_bit_count) = (PixelFormatFlags::FOURCC, None);
     file.data = chain.bytes;
     Ok(file.write(&mut sink)?)
 }

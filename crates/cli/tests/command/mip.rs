@@ -27,7 +27,10 @@ fn a_checker_turns_188_in_every_container() {
     let dds = ddsfile::Dds::read(&folder.read("c.dds")[..]).unwrap();
     assert_eq!(dds.get_dxgi_format(), Some(ddsfile::DxgiFormat::R8G8B8A8_UNorm_sRGB));
     assert_eq!((dds.get_width(), dds.get_height(), dds.get_num_mipmap_levels()), (6, 2, 3));
-    assert_eq!(dds.data, levels.concat());
+    assert_eq!(
+        (dds.data, dds.header.spf.flags),
+        (levels.concat(), ddsfile::PixelFormatFlags::FOURCC)
+    );
 
     let sheet = image::load_from_memory(&folder.run("mip c.png -o -")).unwrap().into_luma8();
     assert_eq!(*sheet, [0, 255, 0, 255, 0, 255, 188, 188, 188, 255, 0, 255, 0, 255, 0, 188, 0, 0]);
