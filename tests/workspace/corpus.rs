@@ -16,7 +16,7 @@ fn the_engines_agree_on_real_models() {
         ("meshes/obj/spider/spider.obj", 1368, 4),
         ("gltf/khronos/Duck/glTF-Binary/Duck.glb", 4212, 1),
     ] {
-        let loaded = import::load(&corpus(path), None).unwrap();
+        let loaded = import::load(&corpus(path)).unwrap();
         assert_eq!(
             (loaded.scene.triangle_count(), loaded.scene.images.len(), loaded.warnings),
             (triangles, images, vec![])
@@ -42,7 +42,7 @@ fn the_spd_scenes_have_their_published_ray_counts_and_look_like_their_pictures()
     let mut settings = Settings::new([513; 2]);
     (settings.samples, settings.max_depth, settings.min_weight) = (1, Some(5), Some(0.0));
     for (name, published) in SPD {
-        let scene = import::load(&corpus(&format!("spd/{name}.nff")), None).unwrap().scene;
+        let scene = import::load(&corpus(&format!("spd/{name}.nff"))).unwrap().scene;
         let camera = Viewpoint::default().camera(&scene, settings.size).unwrap();
         let picture =
             Renderer::new(&scene, Engine::Trace).unwrap().picture(&camera, &settings).unwrap();
@@ -72,7 +72,7 @@ fn scd09_scenes_without_bounces_match_a_student_s_pictures() {
     let mut settings = Settings::new([512; 2]);
     (settings.samples, settings.max_depth) = (1, Some(1));
     for (name, percent) in [("threespheres", 97.0), ("ellipsoids", 95.0), ("keepon", 99.0)] {
-        let scene = import::load(&corpus(&format!("scd/cs184/{name}.scd")), None).unwrap().scene;
+        let scene = import::load(&corpus(&format!("scd/cs184/{name}.scd"))).unwrap().scene;
         let camera = Viewpoint::default().camera(&scene, settings.size).unwrap();
         let ours = Renderer::new(&scene, Engine::Trace)
             .unwrap()
@@ -105,7 +105,7 @@ fn compressed_models_look_like_their_plain_copies() {
     ] {
         let [compressed, plain] = pair.map(|path| {
             let (scene, settings) = (
-                import::load(&corpus(&format!("gltf/{path}")), None).unwrap().scene,
+                import::load(&corpus(&format!("gltf/{path}"))).unwrap().scene,
                 Settings::new([128; 2]),
             );
             let camera = Viewpoint::default().camera(&scene, settings.size).unwrap();

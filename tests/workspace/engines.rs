@@ -59,7 +59,7 @@ fn three_balls(normals: bool) -> Scene {
     scene.add(
         Form::Mesh(mesh),
         Material {
-            color_texture: Some(TextureUse::new(0)),
+            maps: vec![(shade::Map::Color, TextureUse::new(0))],
             ..shade::Material::pbr(Vec3::ONE, 0.3, 0.4).into()
         },
     );
@@ -68,7 +68,7 @@ fn three_balls(normals: bool) -> Scene {
     };
     scene.objects.extend(
         [copy(1.5, Vec3::new(0.5, 1.6, 1.0)), copy(-1.7, Vec3::new(-1.0, 2.0, 0.5))]
-            .map(|transform| Object { shape: 0, transform }),
+            .map(|transform| Object::new(0, transform)),
     );
     scene
 }
@@ -128,11 +128,11 @@ fn turned_objects_shade_like_meshes_with_the_turn_baked_in() {
             * Mat4::from_scale(Vec3::new(1.0, 0.6, -0.4))
     });
     let mut placed = three_balls(true);
-    placed.objects = places.map(|transform| Object { shape: 0, transform }).to_vec();
+    placed.objects = places.map(|transform| Object::new(0, transform)).to_vec();
     let mut baked = Scene { objects: Vec::new(), shapes: Vec::new(), ..placed.clone() };
-    places
-        .iter()
-        .for_each(|place| baked.add(Form::Mesh(ball.transformed(place)), placed.materials[0]));
+    places.iter().for_each(|place| {
+        baked.add(Form::Mesh(ball.transformed(place)), placed.materials[0].clone())
+    });
     let (settings, camera) =
         (Settings::new([200; 2]), Viewpoint::default().camera(&placed, [200; 2]).unwrap());
     for engine in [Engine::Raster, Engine::Trace] {

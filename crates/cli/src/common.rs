@@ -12,6 +12,10 @@ pub(crate) struct Common {
     #[arg(long, value_name = "DIR")]
     root: Option<PathBuf>,
 
+    /// Which of a glTF file's scenes, by name or by number from 0 [default: the file's choice]
+    #[arg(long, value_name = "NAME")]
+    scene: Option<String>,
+
     #[command(flatten)]
     pub(crate) threads: Threads,
 }
@@ -39,7 +43,8 @@ impl Common {
     }
 
     pub(crate) fn load_quietly(&self) -> Result<import::Loaded> {
-        Ok(import::load(&self.file, self.root.as_deref())?)
+        let (root, scene) = (self.root.clone(), self.scene.clone());
+        Ok(import::Options { root, scene, skip_textures: false }.load(&self.file)?)
     }
 
     /// To put before an error about the model.

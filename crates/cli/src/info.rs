@@ -7,7 +7,7 @@ use scene::Form;
 use serde_json::json;
 use std::path::Path;
 
-/// Prints a model's counts, bounds, camera and warnings
+/// Prints a model's counts, bounds, cameras, animations and warnings
 #[derive(clap::Args)]
 pub(crate) struct Info {
     #[command(flatten)]
@@ -20,28 +20,33 @@ pub(crate) struct Info {
 
 impl Info {
     pub(crate) fn run(&self) -> Result<()> {
-        let import::Loaded { scene, warnings } = self.common.load_quietly()?;
+        let import::Loaded { scene, warnings, scenes, .. } = self.common.load_quietly()?;
         let count = |is_kind: fn(&Form) -> bool| -> usize {
             let forms = scene.objects.iter().map(|object| &scene.shapes[object.shape].form);
             forms.filter(|form| is_kind(form)).map(Form::primitive_count).sum()
         };
         // By way of text, so that 0.1 does not come out as 0.10000000149.
-        let in_file = |point: gmath::Vec3| {
-            [0, 1, 2].map(|axis| {
-                point[axis].to_string().parse().unwrap_or(f64::NAN) + scene.origin[axis]
-            })
-        };
+        let short = |number: f32| number.to_string().parse().unwrap_or(f64::NAN);
+        let in_file =
+            |point: gmath::Vec3| [0, 1, 2].map(|axis| short(point[axis]) + scene.origin[axis]);
+        let camera = |it: &scene::View| json!({"name": it.name, "eye": in_file(it.eye), "target": in_file(it.target), "size": it.size});
+        let animation =
+            |it: &scene::Animation| json!({"name": it.name, "seconds": short(it.duration())});
         let bounds = scene.bounds();
         let facts = [
             ("objects", json!(scene.objects.len())),
             ("triangles", json!(scene.triangle_count())),
+            ("lines", json!(count(|form| matches!(form, Form::Lines(_))))),
+            ("points", json!(count(|form| matches!(form, Form::Points(_))))),
             ("spheres", json!(count(|form| matches!(form, Form::Spheres(_))))),
             ("cones", json!(count(|form| matches!(form, Form::Cones(_))))),
             ("materials", json!(scene.materials.len())),
             ("textures", json!(scene.images.len())),
             ("lights", json!(scene.lights.len())),
             ("bounds", json!([in_file(bounds.min), in_file(bounds.max)])),
-            ("camera", json!(scene.view.map(|it| json!({"eye": in_file(it.eye), "target": in_file(it.target), "size": it.size})))),
+            ("scenes", json!(scenes)),
+            ("cameras", scene.views.iter().map(camera).collect()),
+            ("animations", scene.rig.animations.iter().map(animation).collect()),
         ];
         Outputs::default().write(Path::new("-"), |sink| {
             if self.json {
@@ -53,7 +58,7 @@ impl Info {
                     serde_json::Value::from_iter(facts.into_iter().chain([warnings]))
                 )?);
             }
-            for (name, value) in facts.iter().filter(|fact| !fact.1.is_null()) {
+            for (name, value) in facts.iter().filter(|fact| fact.1 != json!([])) {
                 writeln!(sink, "{name:10} {value}")?;
             }
             Ok(warnings

@@ -163,8 +163,9 @@ impl Render {
     }
 
     fn settings(&self, scene: &Scene) -> Settings {
-        let mut settings =
-            Settings::new(self.size.or(scene.view.map(|view| view.size)).unwrap_or([512; 2]));
+        let mut settings = Settings::new(
+            self.size.or(scene.views.first().map(|view| view.size)).unwrap_or([512; 2]),
+        );
         (settings.samples, settings.max_depth, settings.min_weight) =
             (self.samples, self.max_depth, self.min_weight);
         settings.background =

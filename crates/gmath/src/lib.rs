@@ -29,7 +29,7 @@ mod transform;
 pub use bounds::Bounds;
 pub use camera::{Camera, Lens, Window};
 pub use glam::{self, DVec3, Mat3, Mat4, Quat, Vec2, Vec3, Vec4};
-pub use pages::Pages;
+pub use pages::{Pages, zeroed_vec};
 pub use ray::Ray;
 pub use samples::Samples;
 pub use shapes::{Cone, Plane, Sphere};

@@ -61,6 +61,21 @@ impl<T: Pod> std::ops::DerefMut for Pages<T> {
     }
 }
 
+/// `len` zeros, on huge pages where they fit. Those fill several times sooner than ordinary ones.
+///
+/// ```
+/// assert_eq!(gmath::zeroed_vec::<u32>(2), [0, 0]);
+/// ```
+pub fn zeroed_vec<T: Pod>(len: usize) -> Vec<T> {
+    let mut values = bytemuck::zeroed_vec(len);
+    let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut values);
+    let start = bytes.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
+    if let Some(aligned) = bytes.get_mut(start..).filter(|it| it.len() >= HUGE_PAGE) {
+        ask_for_huge_pages(aligned);
+    }
+    values
+}
+
 #[allow(unsafe_code)]
 fn ask_for_huge_pages(_memory: &mut [u8]) {
     #[cfg(target_os = "linux")]

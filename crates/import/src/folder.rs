@@ -1,19 +1,10 @@
 //! Finding the files that a model names. Models may be uploads, so their names are not trusted.
 
 use crate::Problem;
+use crate::source::Source;
 use std::io;
 use std::path::{Path, PathBuf};
-
-/// No file is read that is longer.
-const LARGEST_FILE: u64 = 4 << 30;
-
-pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
-    match path.metadata()? {
-        about if !about.is_file() => Err(io::Error::other("it is not a file")),
-        about if about.len() > LARGEST_FILE => Err(io::Error::other("it is larger than 4 GiB")),
-        _ => std::fs::read(path),
-    }
-}
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// Gives the bytes of a file that a model names, or says why not.
 pub type Resolver<'a> = dyn Fn(&str) -> io::Result<Vec<u8>> + Sync + 'a;
@@ -26,11 +17,17 @@ pub(crate) struct Folder<'a> {
     allowed: Vec<PathBuf>,
     /// If there is one, the file system is not touched.
     resolver: Option<&'a Resolver<'a>>,
+    opened: Arc<Mutex<Vec<PathBuf>>>,
 }
 
 impl<'a> Folder<'a> {
     pub(crate) fn resolved_by(resolver: &'a Resolver<'a>) -> Self {
-        Self { base: PathBuf::new(), allowed: Vec::new(), resolver: Some(resolver) }
+        Self {
+            base: PathBuf::new(),
+            allowed: Vec::new(),
+            resolver: Some(resolver),
+            opened: Arc::default(),
+        }
     }
 
     pub(crate) fn around(model: &Path, root: Option<&Path>) -> Result<Self, Problem> {
@@ -39,7 +36,7 @@ impl<'a> Folder<'a> {
         let real = |path: &Path| path.canonicalize().map_err(|cause| Problem::new(path, cause));
         let allowed =
             [Some(&*base), root].into_iter().flatten().map(real).collect::<Result<_, _>>()?;
-        Ok(Self { base, allowed, resolver: None })
+        Ok(Self { base, allowed, resolver: None, opened: Arc::default() })
     }
 
     /// For the names inside a file that was found here.
@@ -49,12 +46,15 @@ impl<'a> Folder<'a> {
 
     /// The path and the bytes of what `name` means, whatever its slashes and letter case. Failing
     /// that, as when it is a path on its author's machine, a file of the same name in this folder.
-    pub(crate) fn open(&self, name: &str) -> Result<(PathBuf, Vec<u8>), String> {
+    pub(crate) fn open(&self, name: &str) -> Result<(PathBuf, Source<'static>), String> {
         let tidy = name.replace('\\', "/");
         if let Some(resolver) = self.resolver {
             let path = self.base.join(&tidy);
             let bytes = resolver(&path.to_string_lossy().replace('\\', "/"));
-            return Ok((path, bytes.map_err(|cause| format!("cannot read `{name}`: {cause}"))?));
+            return Ok((
+                path,
+                bytes.map_err(|cause| format!("cannot read `{name}`: {cause}"))?.into(),
+            ));
         }
         let mut cause = "there is no such file".to_owned();
         for path in [&*tidy, tidy.rsplit('/').next().unwrap_or_default()]
@@ -66,14 +66,34 @@ impl<'a> Folder<'a> {
                 Some(real) if !inside(&real) => {
                     cause = "it is outside the model's folder; --root DIR allows that".into()
                 }
-                _ => match read(&path) {
-                    Ok(bytes) => return Ok((path, bytes)),
+                _ => match Source::open(&path) {
+                    Ok(source) => {
+                        self.opened
+                            .lock()
+                            .unwrap_or_else(PoisonError::into_inner)
+                            .push(path.clone());
+                        return Ok((path, source));
+                    }
                     Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                     Err(error) => cause = error.to_string(),
                 },
             }
         }
         Err(format!("cannot read `{name}`: {cause}"))
+    }
+
+    /// The name for messages and the bytes of an image.
+    pub(crate) fn image(&self, name: &str) -> Result<(String, Vec<u8>), String> {
+        let bytes = self.open(name)?.1.into_bytes();
+        Ok((format!("`{name}`"), bytes.map_err(|cause| format!("cannot read `{name}`: {cause}"))?))
+    }
+
+    /// The files that have been found on the file system.
+    pub(crate) fn opened(&self) -> Vec<PathBuf> {
+        let mut paths = self.opened.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        paths.sort();
+        paths.dedup();
+        paths
     }
 
     fn spelled_as_stored(&self, name: &str) -> PathBuf {

@@ -4,7 +4,7 @@
 //! # let folder = tempfile::tempdir()?;
 //! # let path = folder.path().join("square.obj");
 //! std::fs::write(&path, "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n")?;
-//! let loaded = import::load(&path, None)?;
+//! let loaded = import::load(&path)?;
 //! assert_eq!(loaded.scene.triangle_count(), 2);
 //! assert!(loaded.warnings.is_empty());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -14,27 +14,27 @@
 
 mod folder;
 mod gltf;
-mod images;
+mod job;
 mod nff;
 mod obj;
 mod ply;
 mod problem;
+mod recentre;
 mod scd;
+mod source;
 mod stl;
 mod text;
+mod textures;
 
 pub use folder::Resolver;
 pub use problem::Problem;
 pub use scene;
 
 use folder::Folder;
-use gmath::{DVec3, Vec3};
-use scene::{Form, Scene};
-use std::borrow::Cow;
-use std::path::Path;
-
-/// Where a file has no normals, faces that meet at more than this angle get a sharp edge.
-const CREASE: f32 = std::f32::consts::FRAC_PI_4;
+use job::{CREASE, Job, linear_colors, plain_material};
+use scene::{Form, Scene, Shape};
+use source::Source;
+use std::path::{Path, PathBuf};
 
 /// The kinds of file that can be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,106 +71,124 @@ impl Format {
 
 /// A file that was read.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Loaded {
     /// What it holds. It is [valid](Scene::is_valid), and has something to draw.
     pub scene: Scene,
     /// What had to be left out or could not be found.
     pub warnings: Vec<Problem>,
+    /// The names of the scenes that a glTF file has, of which [`Options::scene`] picks one.
+    pub scenes: Vec<String>,
+    /// The other files that were read from the file system.
+    pub files: Vec<PathBuf>,
 }
 
-/// Reads a model and the files that it names. Those must lie under the model's own folder, or under
-/// `root` if one is given; nothing else is read, whatever the model says.
+/// How models are read.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Lets a model use files under this folder too, and not just under its own.
+    pub root: Option<PathBuf>,
+    /// The name of one of a glTF file's scenes, or its number from 0, instead of the file's choice.
+    pub scene: Option<String>,
+    /// Leaves materials without their images.
+    pub skip_textures: bool,
+}
+
+/// [`Options::load`], with no options.
 ///
 /// # Errors
 ///
-/// If the file cannot be read, is broken, or has nothing to draw.
-pub fn load(path: &Path, root: Option<&Path>) -> Result<Loaded, Problem> {
-    let bytes = folder::read(path).map_err(|cause| Problem::new(path, cause))?;
-    read(bytes.into(), path, &Folder::around(path, root)?)
+/// As there.
+pub fn load(path: &Path) -> Result<Loaded, Problem> {
+    Options::default().load(path)
 }
 
-/// Reads a model from memory. `name` picks the format by its extension, and stands in messages.
-///
-/// Nothing is read but through `resolver`. It gets names as the model has them, from the model's
-/// folder and with forward slashes, so it must not trust them: they may be absolute, or hold `..`.
-///
-/// ```
-/// let model = b"mtllib paint.mtl\nusemtl red\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3";
-/// let loaded = import::load_bytes(model, "flag.obj".as_ref(), &|name| match name {
-///     "paint.mtl" => Ok(b"newmtl red\nKd 1 0 0".to_vec()),
-///     _ => Err(std::io::ErrorKind::NotFound.into()),
-/// })?;
-/// assert_eq!(loaded.scene.materials[loaded.scene.shapes[0].material].base.color.y, 0.0);
-/// # Ok::<(), import::Problem>(())
-/// ```
-///
-/// # Errors
-///
-/// If the model is broken, or has nothing to draw.
-pub fn load_bytes(bytes: &[u8], name: &Path, resolver: &Resolver) -> Result<Loaded, Problem> {
-    read(bytes.into(), name, &Folder::resolved_by(resolver))
-}
-
-fn read(bytes: Cow<[u8]>, path: &Path, folder: &Folder) -> Result<Loaded, Problem> {
-    let problem = |cause: &dyn std::fmt::Display| Problem::new(path, cause);
-    let format = Format::of(path).ok_or_else(|| {
-        problem(&"the extension is not .obj, .gltf, .glb, .stl, .ply, .nff or .scd")
-    })?;
-    let mut warnings = Vec::new();
-    let mut scene = match format {
-        Format::Obj => obj::read(&text::decode(&bytes), path, folder, &mut warnings)?,
-        Format::Gltf => gltf::read(&bytes, path, folder, &mut warnings)?,
-        Format::Stl => stl::read(&bytes, path, &mut warnings)?,
-        Format::Ply => ply::read(&bytes, path, folder, &mut warnings)?,
-        Format::Nff => nff::read(&text::decode(&bytes), path)?,
-        Format::Scd => scd::read(&text::decode(&bytes), path, folder, &mut warnings)?,
-    };
-    drop(bytes);
-    let meshes = scene.shapes.iter_mut().filter_map(|shape| match &mut shape.form {
-        Form::Mesh(mesh) => Some((mesh, &mut shape.numbers)),
-        _ => None,
-    });
-    let mut dropped = 0;
-    for (mesh, numbers) in meshes {
-        dropped += mesh.tidy();
-        numbers.truncate(mesh.triangles.len());
+impl Options {
+    /// Reads a model and the files that it names, on the current rayon pool. Those must lie under the
+    /// model's own folder or the [`root`](Self::root); nothing else is read, whatever the model says.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, is broken, or has nothing to draw.
+    pub fn load(&self, path: &Path) -> Result<Loaded, Problem> {
+        let source = Source::open(path).map_err(|cause| Problem::new(path, cause))?;
+        self.read(source, path, Folder::around(path, self.root.as_deref())?)
     }
-    if dropped > 0 {
-        warnings.push(problem(&format_args!(
-            "triangles left out for a corner that is not finite: {dropped}"
-        )));
+
+    /// Reads a model from memory. `name` picks the format by its extension, and stands in messages.
+    ///
+    /// With a `resolver`, nothing is read but through it. It gets names as the model has them, from
+    /// the model's folder and with forward slashes, so it must not trust them: they may be absolute,
+    /// or hold `..`. Without one, files are looked for as if the model were stored as `name`.
+    ///
+    /// ```
+    /// let model = b"mtllib paint.mtl\nusemtl red\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3";
+    /// let resolver = |name: &str| match name {
+    ///     "paint.mtl" => Ok(b"newmtl red\nKd 1 0 0".to_vec()),
+    ///     _ => Err(std::io::ErrorKind::NotFound.into()),
+    /// };
+    /// let loaded = import::Options::default().load_bytes(model, "flag.obj".as_ref(), Some(&resolver))?;
+    /// assert_eq!(loaded.scene.materials[0].color().to_array(), [1.0, 0.0, 0.0]);
+    /// # Ok::<(), import::Problem>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the model is broken, or has nothing to draw.
+    pub fn load_bytes(
+        &self,
+        bytes: &[u8],
+        name: &Path,
+        resolver: Option<&Resolver>,
+    ) -> Result<Loaded, Problem> {
+        let folder = match resolver {
+            Some(resolver) => Folder::resolved_by(resolver),
+            None => Folder::around(name, self.root.as_deref())?,
+        };
+        self.read(
+            Source::in_memory(bytes).map_err(|cause| Problem::new(name, cause))?,
+            name,
+            folder,
+        )
     }
-    if scene.objects.iter().all(|object| scene.shapes[object.shape].form.primitive_count() == 0) {
-        // In a scene file, what was left out is then the likely cause.
-        let first = warnings.first().filter(|_| format == Format::Scd);
-        let why = first.map_or("points and lines are not supported", |it| &it.cause);
-        let line = first.and_then(|it| it.line);
-        return Err(Problem { line, ..problem(&format_args!("it has no faces to draw; {why}")) });
+
+    fn read(&self, source: Source, path: &Path, folder: Folder) -> Result<Loaded, Problem> {
+        let mut job = Job { path, folder, options: self, warnings: Vec::new(), scenes: Vec::new() };
+        let format = Format::of(path).ok_or_else(|| {
+            job.problem("the extension is not .obj, .gltf, .glb, .stl, .ply, .nff or .scd")
+        })?;
+        let scene = match format {
+            Format::Obj => obj::read(source, &mut job)?,
+            Format::Gltf => gltf::read(source, &mut job)?,
+            Format::Stl => stl::read(source, &mut job)?,
+            Format::Ply => ply::read(source, &mut job)?,
+            Format::Nff | Format::Scd => {
+                let bytes = source.whole().map_err(|cause| job.problem(cause))?;
+                let mut scene = match format {
+                    Format::Nff => nff::read(&text::decode(&bytes), path)?,
+                    _ => scd::read(&text::decode(&bytes), path, &job.folder, &mut job.warnings)?,
+                };
+                job.note_collapsed(scene.shapes.iter_mut().map(tidy).sum());
+                scene
+            }
+        };
+        if scene.objects.iter().all(|it| scene.shapes[it.shape].form.primitive_count() == 0) {
+            // What was left out is then the likely cause.
+            let first = job.warnings.first().filter(|_| format != Format::Stl);
+            let why = first.map(|it| format!("; {}", it.cause)).unwrap_or_default();
+            let problem =
+                job.problem(format_args!("it has no faces, lines or points to draw{why}"));
+            return Err(Problem { line: first.and_then(|it| it.line), ..problem });
+        }
+        Ok(Loaded { scene, files: job.folder.opened(), warnings: job.warnings, scenes: job.scenes })
     }
-    Ok(Loaded { scene, warnings })
 }
 
-/// What a surface is made of when its file does not say.
-fn plain_material() -> scene::Material {
-    shade::Material::pbr(Vec3::splat(0.75), 0.0, 0.5).into()
-}
-
-/// The scene of a file that is one mesh and no more.
-fn scene_of(mesh: mesh::Mesh, origin: DVec3) -> Scene {
-    let (mut scene, mut material) = (Scene { origin, ..Scene::default() }, plain_material());
-    if !mesh.colors.is_empty() {
-        material.base.color = Vec3::ONE;
-    }
-    scene.add(Form::Mesh(mesh), material);
-    scene
-}
-
-/// Where to put the origin for a model with these points: at zero, unless that is so far away that
-/// an f32 would lose the model's details.
-fn origin_for(points: impl Iterator<Item = DVec3>) -> DVec3 {
-    let (min, max) = (points.filter(|point| point.is_finite()))
-        .fold((DVec3::INFINITY, DVec3::NEG_INFINITY), |(min, max), it| (min.min(it), max.max(it)));
-    let center = 0.5 * (min + max);
-    let is_far = center.abs().max_element() > 16.0 * (max - min).max_element();
-    if is_far && center.is_finite() { center } else { DVec3::ZERO }
+/// Gives the number of triangles that had a corner that is not finite.
+fn tidy(shape: &mut Shape) -> usize {
+    let Form::Mesh(mesh) = &mut shape.form else { return 0 };
+    let collapsed = mesh.collapse_non_finite();
+    mesh.drop_unused_vertices();
+    shape.numbers.truncate(mesh.triangles.len());
+    collapsed
 }

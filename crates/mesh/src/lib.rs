@@ -1,4 +1,4 @@
-//! Triangle meshes, and ways to make them and their normals.
+//! Triangle meshes, and ways to make them and their normals and tangents.
 //!
 //! ```
 //! use mesh::{Mesh, gmath::Vec3};
@@ -16,8 +16,10 @@
 mod mesh;
 mod normals;
 mod polygon;
+mod tangents;
 mod tessellate;
+mod tidy;
 
 pub use gmath;
-pub use mesh::Mesh;
-pub use polygon::triangulate;
+pub use mesh::{Mesh, pick};
+pub use polygon::{Polygons, triangulate};

@@ -1,4 +1,8 @@
-use gmath::{Mat4, Vec2, Vec3, Vec4, normal_matrix};
+use gmath::{Bounds, Mat4, Vec2, Vec3, Vec4, is_mirroring, normal_matrix};
+use rayon::prelude::*;
+
+/// Work on fewer items than this is not worth another thread.
+pub(crate) const GRAIN: usize = 1 << 14;
 
 /// Triangles over shared vertices. Each list of vertex data is empty or as long as `positions`.
 ///
@@ -8,10 +12,14 @@ use gmath::{Mat4, Vec2, Vec3, Vec4, normal_matrix};
 pub struct Mesh {
     /// Where each vertex is.
     pub positions: Vec<Vec3>,
-    /// Shading normals. Without them the triangles are flat.
+    /// Shading normals. Without them, or where they are zero, the triangles are flat.
     pub normals: Vec<Vec3>,
+    /// The way to the right in a normal map. The normal crossed with it, times w, is the way up.
+    pub tangents: Vec<Vec4>,
     /// Texture coordinates, from the top left corner of an image.
     pub uvs: Vec<Vec2>,
+    /// Another set of them.
+    pub second_uvs: Vec<Vec2>,
     /// Linear RGBA.
     pub colors: Vec<Vec4>,
     /// The vertices of each triangle, counter-clockwise from the front.
@@ -21,73 +29,86 @@ pub struct Mesh {
 impl Mesh {
     /// Whether the lengths agree and the indices are in range.
     pub fn is_valid(&self) -> bool {
-        let count = self.positions.len();
-        let highest = self.triangles.as_flattened().iter().copied().max();
-        [self.normals.len(), self.uvs.len(), self.colors.len()]
+        let Self { positions, normals, tangents, uvs, second_uvs, colors, triangles } = self;
+        let highest = triangles.as_flattened().iter().fold(0, |most, &index| index.max(most));
+        [normals.len(), tangents.len(), uvs.len(), second_uvs.len(), colors.len()]
             .iter()
-            .all(|len| [0, count].contains(len))
-            && highest.is_none_or(|index| (index as usize) < count)
+            .all(|len| [0, positions.len()].contains(len))
+            && (triangles.is_empty() || (highest as usize) < positions.len())
+    }
+
+    /// The box around its finite vertices.
+    pub fn bounds(&self) -> Bounds {
+        let of_run = |run: &[Vec3]| {
+            // Four vertices at a time are three whole vectors.
+            let (fours, rest) = run.as_chunks::<4>();
+            let (mut min, mut max) = ([Vec4::INFINITY; 3], [Vec4::NEG_INFINITY; 3]);
+            let mut zero = Vec4::ZERO;
+            for four in fours {
+                for (i, numbers) in bytemuck::cast::<_, [Vec4; 3]>(*four).into_iter().enumerate() {
+                    (min[i], max[i], zero) =
+                        (min[i].min(numbers), max[i].max(numbers), zero + numbers * 0.0);
+                }
+            }
+            let extremes = bytemuck::cast::<_, [Vec3; 8]>([min, max]);
+            if zero == Vec4::ZERO { extremes.iter().chain(rest) } else { run.iter().chain(&[]) }
+                .copied()
+                .collect()
+        };
+        self.positions.par_chunks(4 * GRAIN).map(of_run).reduce(|| Bounds::EMPTY, Bounds::union)
     }
 
     /// A copy under an affine transform. The corners keep their order even if it mirrors.
     #[must_use]
     pub fn transformed(&self, transform: &Mat4) -> Self {
         let normals = normal_matrix(transform);
+        let hand = if is_mirroring(transform) { -1.0 } else { 1.0 };
+        let tangent = |it: &Vec4| {
+            transform.transform_vector3(it.truncate()).normalize_or_zero().extend(it.w * hand)
+        };
         Self {
             positions: self.positions.iter().map(|&it| transform.transform_point3(it)).collect(),
             normals: self.normals.iter().map(|&it| (normals * it).normalize_or_zero()).collect(),
+            tangents: self.tangents.iter().map(tangent).collect(),
             uvs: self.uvs.clone(),
+            second_uvs: self.second_uvs.clone(),
             colors: self.colors.clone(),
             triangles: self.triangles.clone(),
         }
     }
 
-    /// Adds the triangles of a polygon of existing `vertices`, which may be [concave](crate::triangulate).
-    pub fn add_polygon(&mut self, vertices: &[u32]) {
-        if let [a, b, c] = *vertices {
-            return self.triangles.push([a, b, c]);
+    /// Copies of the vertices at `sources`, with no triangles.
+    #[must_use]
+    pub fn picked(&self, sources: &[u32]) -> Self {
+        Self {
+            positions: pick(&self.positions, sources),
+            normals: pick(&self.normals, sources),
+            tangents: pick(&self.tangents, sources),
+            uvs: pick(&self.uvs, sources),
+            second_uvs: pick(&self.second_uvs, sources),
+            colors: pick(&self.colors, sources),
+            triangles: Vec::new(),
         }
-        let outline = Vec::from_iter(vertices.iter().map(|&i| self.positions[i as usize]));
-        self.triangles
-            .extend(crate::triangulate(&outline).iter().map(|it| it.map(|i| vertices[i as usize])));
     }
 
-    /// Drops the vertices that no triangle uses, after collapsing to a point each triangle with a
-    /// corner that is not finite, and counts those. The others keep their numbers.
-    pub fn tidy(&mut self) -> usize {
-        let is_sound =
-            |corners: &[u32; 3]| corners.iter().all(|&i| self.positions[i as usize].is_finite());
-        let mut collapsed = 0;
-        if !self.positions.iter().all(|position| position.is_finite()) {
-            let Some(&[anchor, ..]) = self.triangles.iter().find(|it| is_sound(it)) else {
-                return std::mem::take(self).triangles.len();
-            };
-            for corners in self.triangles.iter_mut().filter(|it| !is_sound(it)) {
-                (*corners, collapsed) = ([anchor; 3], collapsed + 1);
-            }
+    /// Adds copies of the vertices at `sources`.
+    pub fn repeat_vertices(&mut self, sources: &[u32]) {
+        fn repeat<T: Copy + Send + Sync>(values: &mut Vec<T>, sources: &[u32]) {
+            let copies = pick(values, sources);
+            values.reserve_exact(copies.len());
+            values.extend(copies);
         }
-        let (mut renamed, mut kept) = (vec![u32::MAX; self.positions.len()], Vec::new());
-        for corner in self.triangles.as_flattened_mut() {
-            if renamed[*corner as usize] == u32::MAX {
-                renamed[*corner as usize] = kept.len() as u32;
-                kept.push(*corner);
-            }
-            *corner = renamed[*corner as usize];
-        }
-        self.pick_vertices(&kept);
-        collapsed
+        repeat(&mut self.positions, sources);
+        repeat(&mut self.normals, sources);
+        repeat(&mut self.tangents, sources);
+        repeat(&mut self.uvs, sources);
+        repeat(&mut self.second_uvs, sources);
+        repeat(&mut self.colors, sources);
     }
+}
 
-    /// Replaces the vertices by copies of those at `sources`. The triangles are left as they are.
-    pub fn pick_vertices(&mut self, sources: &[u32]) {
-        fn pick<T: Copy>(values: &mut Vec<T>, sources: &[u32]) {
-            if !values.is_empty() {
-                *values = sources.iter().map(|&i| values[i as usize]).collect();
-            }
-        }
-        pick(&mut self.positions, sources);
-        pick(&mut self.normals, sources);
-        pick(&mut self.uvs, sources);
-        pick(&mut self.colors, sources);
-    }
+/// The items of a list of vertex data at `sources`, or none if it is empty.
+pub fn pick<T: Copy + Send + Sync>(values: &[T], sources: &[u32]) -> Vec<T> {
+    let sources = if values.is_empty() { &[] } else { sources };
+    sources.par_iter().with_min_len(GRAIN).map(|&i| values[i as usize]).collect()
 }

@@ -1,12 +1,20 @@
 use crate::Error;
 use gmath::simd::{Lanes, V4};
 use rayon::prelude::*;
-use scene::{Material, Scene, TextureUse};
-use shade::{Materials, Needs, Surface, SurfacePoints};
+use scene::{Finish, Material, Scene, TextureUse};
+use shade::{Map, Materials, Needs, Surface, SurfacePoints};
 use texel::{Content, Filter, Image, Sampler, Texture, Wrap};
 
-/// What an unlit material is to the lights.
-const BLACK: shade::Material = shade::Material::matte(gmath::Vec3::ZERO);
+fn base(material: &Material) -> shade::Material {
+    match material.finish {
+        Finish::Classic(it) => it,
+        Finish::Physical(it) => shade::Material {
+            emission: it.emission,
+            ..shade::Material::pbr(it.color, it.metalness, it.roughness)
+        },
+        Finish::Unlit(_) => shade::Material::matte(gmath::Vec3::ZERO),
+    }
+}
 
 /// A scene's materials with their textures ready: the shading that both engines share.
 pub(crate) struct Palette<'a> {
@@ -53,20 +61,20 @@ impl Materials for Palette<'_> {
     }
 
     fn needs(&self, material: usize) -> Needs {
-        let Material { base, color_texture, emission_texture, .. } = &self.materials[material];
-        Needs { uv: color_texture.or(*emission_texture).is_some(), ..base.needs() }
+        let material = &self.materials[material];
+        Needs { uv: !material.maps.is_empty(), ..base(material).needs() }
     }
 
     #[inline(always)]
     fn surface<L: Lanes>(&self, material: usize, points: &SurfacePoints<L>) -> Surface<L> {
         let (material, mut painted) = (&self.materials[material], *points);
-        if let Some(texture) = material.color_texture {
+        if let Some(texture) = material.map(Map::Color) {
             painted.color = painted.color * self.sample(texture, points);
         }
-        let mut surface = if material.unlit { &BLACK } else { &material.base }.surface(&painted);
-        if material.unlit {
-            surface.emission = painted.color.truncate() * material.base.color;
-        } else if let Some(texture) = material.emission_texture {
+        let mut surface = base(material).surface(&painted);
+        if let Finish::Unlit(color) = material.finish {
+            surface.emission = painted.color.truncate() * color;
+        } else if let Some(texture) = material.map(Map::Emission) {
             surface.emission = surface.emission * self.sample(texture, points).truncate();
         }
         surface

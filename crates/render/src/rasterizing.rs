@@ -93,7 +93,7 @@ fn tessellated(form: &Form) -> Cow<'_, Mesh> {
     };
     let mut mesh = Mesh::default();
     match form {
-        Form::Mesh(mesh) => return Cow::Borrowed(mesh),
+        Form::Mesh(mesh) | Form::Lines(mesh) | Form::Points(mesh) => return Cow::Borrowed(mesh),
         Form::Spheres(all) => {
             (all.iter().zip(segments_for(all.iter().map(|it| it.radius).collect())))
                 .for_each(|(sphere, segments)| mesh.add_sphere(sphere, segments))

@@ -47,7 +47,9 @@ pub struct Strike {
 
 fn geometry(form: &Form, id: usize) -> Geometry<'_> {
     match form {
-        Form::Mesh(mesh) => Geometry::triangles(&mesh.positions, &mesh.triangles),
+        Form::Mesh(mesh) | Form::Lines(mesh) | Form::Points(mesh) => {
+            Geometry::triangles(&mesh.positions, &mesh.triangles)
+        }
         Form::Spheres(all) => Geometry::spheres(all),
         Form::Cones(all) => Geometry::cones(all),
     }

@@ -47,7 +47,7 @@ impl Viewpoint {
         if size == 0.0 {
             return Err(Error::Empty);
         }
-        let (own, aspect) = (scene.view, width.max(1) as f32 / height.max(1) as f32);
+        let (own, aspect) = (scene.views.first(), width.max(1) as f32 / height.max(1) as f32);
         let own_projection = own.map(|view| match view.field {
             Field::Angle(angle) => {
                 let to_edges = height as f32 / (height as f32 - 1.0).max(1.0);

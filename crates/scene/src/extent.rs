@@ -27,12 +27,13 @@ impl Scene {
             };
             let (vertices, bounds) = &mut measured[object.shape];
             match &self.shapes[object.shape].form {
-                Form::Mesh(mesh) if *vertices > MEASURED_EXACTLY => {
-                    let bounds = bounds
-                        .get_or_insert_with(|| Bounds::from_iter(mesh.positions.iter().copied()));
+                Form::Mesh(mesh) | Form::Lines(mesh) | Form::Points(mesh)
+                    if *vertices > MEASURED_EXACTLY =>
+                {
+                    let bounds = bounds.get_or_insert_with(|| mesh.bounds());
                     bounds.corners().into_iter().for_each(|corner| include(corner, &|_| 0.0));
                 }
-                Form::Mesh(mesh) => {
+                Form::Mesh(mesh) | Form::Lines(mesh) | Form::Points(mesh) => {
                     *vertices += mesh.positions.len();
                     mesh.positions.iter().for_each(|&position| include(position, &|_| 0.0));
                 }

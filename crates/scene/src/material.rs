@@ -1,24 +1,81 @@
-/// A [`shade::Material`], and the images that vary it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+use gmath::Vec3;
+use gmath::glam::Affine2;
+use shade::{Map, Physical};
+
+/// What a shape is made of.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Material {
-    /// What it is where its images are white.
-    pub base: shade::Material,
-    /// Multiplies the colour.
-    pub color_texture: Option<TextureUse>,
-    /// Multiplies the emission.
-    pub emission_texture: Option<TextureUse>,
-    /// Whether it shows just its colour, whatever the light.
-    pub unlit: bool,
+    /// How it answers to light where its images are white.
+    pub finish: Finish,
+    /// The images that vary it. Colour and opacity apply to any finish, the rest to a physical one.
+    pub maps: Vec<(Map, TextureUse)>,
+    /// From 0 to 1. Maps and vertex colours multiply it by their alpha.
+    pub opacity: f32,
+    /// What the opacity means.
+    pub alpha: Alpha,
+    /// Otherwise its triangles are not seen from behind.
+    pub double_sided: bool,
+}
+
+/// How a [`Material`] answers to light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Finish {
+    /// As in Whitted's ray tracer.
+    Classic(shade::Material),
+    /// As in glTF.
+    Physical(Physical),
+    /// It shows just this colour, whatever the light.
+    Unlit(Vec3),
+}
+
+/// What a [`Material`]'s opacity means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Alpha {
+    /// Nothing.
+    Opaque,
+    /// Where it is below this, the surface is cut away.
+    Mask(f32),
+    /// The share of what is behind that the surface hides.
+    Blend,
+}
+
+impl Material {
+    /// The image for one purpose, if it has one.
+    pub fn map(&self, map: Map) -> Option<TextureUse> {
+        self.maps.iter().find(|it| it.0 == map).map(|it| it.1)
+    }
+
+    /// The colour of its finish.
+    pub fn color(&self) -> Vec3 {
+        match self.finish {
+            Finish::Classic(it) => it.color,
+            Finish::Physical(it) => it.color,
+            Finish::Unlit(color) => color,
+        }
+    }
+}
+
+/// Opaque and double-sided, with no images.
+impl From<Finish> for Material {
+    fn from(finish: Finish) -> Self {
+        Self { finish, maps: Vec::new(), opacity: 1.0, alpha: Alpha::Opaque, double_sided: true }
+    }
 }
 
 impl From<shade::Material> for Material {
-    fn from(base: shade::Material) -> Self {
-        Self { base, color_texture: None, emission_texture: None, unlit: false }
+    fn from(classic: shade::Material) -> Self {
+        Finish::Classic(classic).into()
+    }
+}
+
+impl From<Physical> for Material {
+    fn from(physical: Physical) -> Self {
+        Finish::Physical(physical).into()
     }
 }
 
 /// An image, and how it is read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TextureUse {
     /// Its place in [`Scene::images`](crate::Scene::images).
     pub image: usize,
@@ -26,12 +83,17 @@ pub struct TextureUse {
     pub wrap: [Wrap; 2],
     /// Whether its pixels show as squares when seen close up.
     pub blocky: bool,
+    /// Whether it goes by a mesh's [second](mesh::Mesh::second_uvs) set of texture coordinates.
+    pub second_uvs: bool,
+    /// From those coordinates to the image's.
+    pub transform: Affine2,
 }
 
 impl TextureUse {
-    /// Smooth and repeating.
+    /// Smooth and repeating, by the first set of coordinates as they are.
     pub const fn new(image: usize) -> Self {
-        Self { image, wrap: [Wrap::Repeat; 2], blocky: false }
+        let (wrap, transform) = ([Wrap::Repeat; 2], Affine2::IDENTITY);
+        Self { image, wrap, blocky: false, second_uvs: false, transform }
     }
 }
 
@@ -46,7 +108,7 @@ pub enum Wrap {
     Clamp,
 }
 
-/// sRGB pixels with straight alpha, row by row from the top.
+/// Pixels with straight alpha, row by row from the top. A [`Map`] says whether they are sRGB.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Image {
     /// The width and the height.

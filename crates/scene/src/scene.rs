@@ -1,4 +1,4 @@
-use crate::{Image, Material};
+use crate::{Image, Material, Rig};
 use gmath::color::Encoding;
 use gmath::{Cone, DVec3, Lens, Mat4, Sphere, Vec3, Window};
 use mesh::Mesh;
@@ -17,8 +17,10 @@ pub struct Scene {
     pub images: Vec<Image>,
     /// If there are none, a renderer brings its own.
     pub lights: Vec<Light>,
-    /// If there is none, a renderer frames the scene itself.
-    pub view: Option<View>,
+    /// The first is the usual one. If there is none, a renderer frames the scene itself.
+    pub views: Vec<View>,
+    /// What names the objects, and moves them.
+    pub rig: Rig,
     /// The way that is up, for framing it.
     pub up: Vec3,
     /// The colour all around, if the scene has one.
@@ -32,7 +34,7 @@ pub struct Scene {
 
 impl Default for Scene {
     fn default() -> Self {
-        let (objects, shapes, materials, images, lights, view, background, origin) =
+        let (objects, shapes, materials, images, lights, views, rig, background, origin) =
             Default::default();
         Self {
             objects,
@@ -40,7 +42,8 @@ impl Default for Scene {
             materials,
             images,
             lights,
-            view,
+            views,
+            rig,
             up: Vec3::Y,
             background,
             encoding: Encoding::Srgb,
@@ -56,6 +59,15 @@ pub struct Object {
     pub shape: usize,
     /// From the shape's space to the scene's. Affine.
     pub transform: Mat4,
+    /// The place in [`Rig::nodes`] of what names it, and what [`Scene::pose`] places it by.
+    pub node: Option<usize>,
+}
+
+impl Object {
+    /// One with no node.
+    pub const fn new(shape: usize, transform: Mat4) -> Self {
+        Self { shape, transform, node: None }
+    }
 }
 
 /// Primitives of one kind and one material.
@@ -74,6 +86,10 @@ pub struct Shape {
 pub enum Form {
     /// Triangles.
     Mesh(Mesh),
+    /// From each even vertex to the next. Lines have no width for a ray to hit, and are drawn thin.
+    Lines(Mesh),
+    /// Each vertex. Likewise.
+    Points(Mesh),
     /// Exact for the ray tracer, and tessellated for the rasterizer.
     Spheres(Vec<Sphere>),
     /// Likewise.
@@ -81,19 +97,29 @@ pub enum Form {
 }
 
 impl Form {
-    /// The number of triangles, spheres or cones.
+    /// The number of triangles, lines, points, spheres or cones.
     pub fn primitive_count(&self) -> usize {
         match self {
             Self::Mesh(mesh) => mesh.triangles.len(),
+            Self::Lines(mesh) => mesh.positions.len() / 2,
+            Self::Points(mesh) => mesh.positions.len(),
             Self::Spheres(all) => all.len(),
             Self::Cones(all) => all.len(),
         }
     }
+
+    /// What holds the vertices of triangles, lines or points.
+    pub fn mesh(&self) -> Option<&Mesh> {
+        let (Self::Mesh(mesh) | Self::Lines(mesh) | Self::Points(mesh)) = self else { return None };
+        Some(mesh)
+    }
 }
 
 /// A scene's own camera.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct View {
+    /// It may be empty.
+    pub name: String,
     /// Where it is.
     pub eye: Vec3,
     /// What is in the middle of the picture.
@@ -128,7 +154,7 @@ impl Scene {
 
     /// Adds a shape, with one object that leaves it where it is.
     pub fn add_shape(&mut self, shape: Shape) {
-        self.objects.push(Object { shape: self.shapes.len(), transform: Mat4::IDENTITY });
+        self.objects.push(Object::new(self.shapes.len(), Mat4::IDENTITY));
         self.shapes.push(shape);
     }
 
@@ -143,15 +169,15 @@ impl Scene {
 
     /// Whether every index is in range. Other methods may panic if not.
     pub fn is_valid(&self) -> bool {
-        let mut textures =
-            self.materials.iter().flat_map(|it| [it.color_texture, it.emission_texture]).flatten();
+        let mut textures = self.materials.iter().flat_map(|it| &it.maps).map(|it| it.1);
         let is_valid = |shape: &Shape| {
             shape.material < self.materials.len()
                 && [0, shape.form.primitive_count()].contains(&shape.numbers.len())
-                && !matches!(&shape.form, Form::Mesh(mesh) if !mesh.is_valid())
+                && shape.form.mesh().is_none_or(Mesh::is_valid)
         };
         self.objects.iter().all(|object| object.shape < self.shapes.len())
             && self.shapes.iter().all(is_valid)
             && textures.all(|texture| texture.image < self.images.len())
+            && self.rig.is_valid(self)
     }
 }

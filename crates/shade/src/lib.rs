@@ -26,6 +26,7 @@ mod highlight;
 mod light;
 mod material;
 mod optics;
+mod physical;
 mod sky;
 mod surface;
 
@@ -34,5 +35,6 @@ pub use highlight::{Highlight, blinn_phong, ggx, phong};
 pub use light::{Arrival, Beam, Falloff, Light};
 pub use material::{Material, Materials, Needs, Split};
 pub use optics::{fresnel, normal_reflectance, reflect, refract, schlick};
+pub use physical::{Map, Physical};
 pub use sky::Sky;
 pub use surface::{Surface, SurfacePoints, shading_normal, uv_axes};

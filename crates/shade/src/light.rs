@@ -35,22 +35,29 @@ pub struct Falloff {
     pub exponent: f32,
     /// Keeps the light finite close by.
     pub dead_distance: f32,
+    /// The distance at which it has faded out altogether, by glTF's curve. It may be infinite.
+    pub range: f32,
 }
 
 impl Falloff {
     /// As bright far away as near.
-    pub const NONE: Self = Self { exponent: 0.0, dead_distance: 0.0 };
+    pub const NONE: Self = Self { exponent: 0.0, dead_distance: 0.0, range: f32::INFINITY };
     /// As in nature.
-    pub const INVERSE_SQUARE: Self = Self { exponent: 2.0, dead_distance: 0.0 };
+    pub const INVERSE_SQUARE: Self = Self { exponent: 2.0, ..Self::NONE };
 
     #[inline(always)]
     fn at<R: Real>(self, distance: R) -> R {
-        let distance = (distance + self.dead_distance).max(1e-18);
-        match self.exponent {
+        let padded = (distance + self.dead_distance).max(1e-18);
+        let share = match self.exponent {
             0.0 => R::splat(1.0),
-            2.0 => (distance * distance).recip(),
-            exponent => distance.pow(-exponent),
+            2.0 => (padded * padded).recip(),
+            exponent => padded.pow(-exponent),
+        };
+        if self.range == f32::INFINITY {
+            return share;
         }
+        let spent = distance * distance / (self.range * self.range);
+        share * (spent * spent).one_minus().saturate()
     }
 }
 

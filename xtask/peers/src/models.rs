@@ -18,8 +18,7 @@ pub fn base(path: Option<&Path>) -> Result<Mesh> {
 
 /// All of a file's triangles, with one vertex for each position.
 pub fn load(path: &Path) -> Result<Mesh> {
-    let (scene, mut all, mut known) =
-        (import::load(path, None)?.scene, Mesh::default(), HashMap::new());
+    let (scene, mut all, mut known) = (import::load(path)?.scene, Mesh::default(), HashMap::new());
     for object in &scene.objects {
         let Form::Mesh(mesh) = &scene.shapes[object.shape].form else { continue };
         let mesh = mesh.transformed(&object.transform);
@@ -109,6 +108,6 @@ pub fn localized(mut mesh: Mesh) -> Mesh {
         (0..30).rev().fold(0u32, |key, bit| key << 1 | cell[2 - bit % 3] as u32 >> (bit / 3) & 1)
     };
     mesh.triangles.sort_by_cached_key(key);
-    mesh.tidy();
-    mesh
+    let triangles = std::mem::take(&mut mesh.triangles);
+    mesh.parts(vec![triangles]).remove(0)
 }

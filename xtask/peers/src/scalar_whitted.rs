@@ -4,7 +4,7 @@
 use crate::embree::{self, Packet};
 use gmath::{Camera, Ray, Vec3};
 use import::scene::shade::{Highlight, Light};
-use import::scene::{Form, Scene};
+use import::scene::{Finish, Form, Scene};
 use rayon::prelude::*;
 use trace::RayCounts;
 
@@ -106,7 +106,9 @@ impl Tracer<'_> {
                 continue;
             };
             counts.eye_hits += u64::from(depth == 1);
-            let material = &self.scene.materials[shape.material].base;
+            let Finish::Classic(material) = &self.scene.materials[shape.material].finish else {
+                continue;
+            };
             let inside = hit.normal.dot(ray.direction) > 0.0;
             let facing = hit.normal.normalize() * if inside { -1.0 } else { 1.0 };
             let normal = match &shape.form {

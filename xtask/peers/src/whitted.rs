@@ -18,7 +18,7 @@ pub fn all(folder: Option<PathBuf>, report: &mut Report) -> Result<()> {
     let folder = folder.context("the SPD scenes are missing; name their folder with --scenes")?;
     let (devices, mut ours) = (Device::all()?, Vec::new());
     for name in SCENES.into_iter().filter(|name| report.wants(name)).collect::<Vec<_>>() {
-        let scene = import::load(&folder.join(format!("{name}.nff")), None)?.scene;
+        let scene = import::load(&folder.join(format!("{name}.nff")))?.scene;
         ours.push(against_embree(name, &scene, &devices, report).context(name)?);
     }
     if ours.len() == SCENES.len() {
@@ -45,7 +45,7 @@ fn against_embree(
     devices: &[Device],
     report: &mut Report,
 ) -> Result<f64> {
-    let view = scene.view.context("it has no view")?;
+    let view = scene.views.first().context("it has no view")?;
     let Field::Angle(angle) = view.field else { anyhow::bail!("its view has no angle") };
     let fov = 2.0 * ((angle / 2.0).tan() * SIDE as f32 / (SIDE - 1) as f32).atan();
     let camera = Camera::perspective(fov, 1.0)
@@ -67,13 +67,17 @@ fn against_embree(
             }
             Form::Spheres(all) => (Geometry::spheres(all), Shapes::spheres(all)),
             Form::Cones(all) => (Geometry::cones(all), Shapes::cones(all)),
+Form::Lines(_) | Form::Points(_) => anyhow::bail!("it has lines or points"),
         };
         geometries.push(ours);
         shapes.push(theirs);
         looks.push(look);
     }
     let bvh = Bvh::build_with(&geometries, trace::Quality::Thorough)?;
-    let materials = Vec::from_iter(scene.materials.iter().map(|it| it.base));
+    let materials = Vec::from_iter(scene.materials.iter().filter_map(|it| match it.finish {
+        import::scene::Finish::Classic(classic) => Some(classic),
+        _ => None,
+    }));
     let mut whitted = Whitted::new(&bvh, &materials[..], &scene.lights);
     (whitted.looks, whitted.sky) = (&looks, Sky::uniform(scene.background.unwrap_or_default()));
     (whitted.max_depth, whitted.min_weight, whitted.shadows) = (DEPTH, 0.0, Shadows::Opaque);

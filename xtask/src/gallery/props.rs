@@ -50,5 +50,8 @@ pub(super) fn checker(colors: [[u8; 3]; 2]) -> Image {
 /// Adds an image to the scene, and gives a material that is painted with it.
 pub(super) fn painted(scene: &mut Scene, image: Image, base: shade::Material) -> Material {
     scene.images.push(image);
-    Material { color_texture: Some(TextureUse::new(scene.images.len() - 1)), ..base.into() }
+    Material {
+        maps: vec![(shade::Map::Color, TextureUse::new(scene.images.len() - 1))],
+        ..base.into()
+    }
 }

@@ -50,7 +50,7 @@ pub(super) fn still_life(engine: Engine) -> Result<RgbaImage> {
     let squashed = Mat4::from_translation(Vec3::new(-0.9, 0.0, 0.2))
         * Mat4::from_scale(Vec3::new(1.4, 0.5, 1.0));
     let mirrored = rodrigues(Vec3::Y, 0.3) * Mat4::from_scale(Vec3::new(1.0, 1.3, -1.0));
-    scene.objects.extend([squashed, mirrored].map(|transform| Object { shape: 3, transform }));
+    scene.objects.extend([squashed, mirrored].map(|transform| Object::new(3, transform)));
     picture(&scene, &Viewpoint::default(), engine, SIZE)
 }
 

@@ -1,119 +1,179 @@
-use super::{Document, Ignored, item};
-use gltf::json::material::AlphaMode;
-use gltf::json::texture::{Info, MagFilter, WrappingMode};
-use gltf::json::validation::Checked::Valid;
-use gltf::json::{Image, Index, Value};
-use gmath::Vec3;
-use gmath::glam::{DAffine2, DMat2, DVec2};
-use scene::{Material, Scene, TextureUse, Wrap};
+//! Materials, and the textures that they name.
+
+use super::document::Document;
+use super::schema::{Whole, number, numbers};
+use crate::textures::{Role, Wanted};
+use gmath::glam::{Affine2, Mat2};
+use gmath::{Vec2, Vec3, Vec4};
+use scene::{Alpha, Finish, Material, TextureUse, Wrap};
+use serde_json::Value;
+use shade::{Map, Physical};
+
+const GLOSSY: &str = "KHR_materials_pbrSpecularGlossiness";
+
+/// A material, and the sets of texture coordinates that it takes for its first and its second.
+pub(super) type Converted = (Material, [Option<usize>; 2]);
 
 impl Document<'_> {
-    /// Adds the file's materials, and then one for primitives that have none. Textures name their
-    /// images by a place in the list that is given back.
-    pub(super) fn add_materials(
+    /// `None` is that of primitives that name none. What cannot be drawn is added to `causes`.
+    pub(super) fn material(
         &self,
-        scene: &mut Scene,
-        ignored: &mut Ignored,
-    ) -> Result<Vec<Index<Image>>, String> {
-        let mut images = Vec::new();
-        for (i, material) in self.root.materials.iter().enumerate() {
-            let extensions = &self.json["materials"][i]["extensions"];
-            let strength = extensions["KHR_materials_emissive_strength"]["emissiveStrength"]
-                .as_f64()
-                .unwrap_or(1.0);
-            let pbr = &material.pbr_metallic_roughness;
-            let mapped = pbr.metallic_roughness_texture.is_some();
-            let unused = [
-                (material.alpha_mode != Valid(AlphaMode::Opaque), "transparency"),
-                (material.normal_texture.is_some(), "normal maps"),
-                (material.occlusion_texture.is_some(), "occlusion maps"),
-                (mapped, "metal and roughness maps"),
-            ];
-            ignored.extend(unused.into_iter().filter(|it| it.0).map(|it| it.1.into()));
-            // With a map the factors are only upper limits, and most surfaces are far below them.
-            let (metalness, roughness) =
-                (pbr.metallic_factor.0.clamp(0.0, 1.0), pbr.roughness_factor.0.clamp(0.0, 1.0));
-            let (metalness, roughness) = if mapped { (0.0, 0.5) } else { (metalness, roughness) };
-            let base = shade::Material::pbr(
-                Vec3::from_slice(&pbr.base_color_factor.0),
-                metalness,
-                roughness,
-            );
-            // A mesh has one set of texture coordinates.
-            let is_misplaced = material.emissive_texture.is_some()
-                && Self::mapping(&self.json["materials"][i]["emissiveTexture"])
-                    != self.uv_mapping(i);
-            ignored.extend(
-                is_misplaced.then_some("emission maps with coordinates of their own".into()),
-            );
-            let strength = if is_misplaced { 0.0 } else { strength };
-            let mut texture = |info: &Option<Info>| {
-                info.as_ref().map(|it| self.texture(it, &mut images)).transpose()
-            };
-            scene.materials.push(Material {
-                base: shade::Material {
-                    emission: Vec3::from(material.emissive_factor.0) * strength as f32,
-                    ..base
-                },
-                color_texture: texture(&pbr.base_color_texture)?,
-                emission_texture: texture(&material.emissive_texture)?,
-                unlit: extensions.get("KHR_materials_unlit").is_some(),
-            });
-        }
-        scene.materials.push(crate::plain_material());
-        let unknown =
-            self.root.extensions_used.iter().filter(|it| !super::SUPPORTED.contains(&it.as_str()));
-        ignored.extend(unknown.map(|name| name.clone().into()));
-        Ok(images)
-    }
-
-    /// The set of texture coordinates of a material's colour, or else of its emission, and their transform.
-    pub(super) fn uv_mapping(&self, material: usize) -> (u32, DAffine2) {
-        let material = &self.json["materials"][material];
-        Self::mapping(
-            material["pbrMetallicRoughness"]
-                .get("baseColorTexture")
-                .unwrap_or(&material["emissiveTexture"]),
-        )
-    }
-
-    fn mapping(info: &Value) -> (u32, DAffine2) {
-        let change = &info["extensions"]["KHR_texture_transform"];
-        let pair = |key: &str, usual: f64| {
-            DVec2::from([0, 1].map(|i| change[key][i].as_f64().unwrap_or(usual)))
+        index: Option<Whole>,
+        wanted: &mut Wanted<Whole>,
+        causes: &mut Vec<String>,
+    ) -> Result<Converted, String> {
+        let json =
+            index.map_or(Ok(&Value::Null), |it| it.within(&self.root.materials, "materials"))?;
+        let (physical, opacity) = physical(json);
+        let is_unlit = json["extensions"].get("KHR_materials_unlit").is_some();
+        let alpha = match json["alphaMode"].as_str() {
+            Some("MASK") => Alpha::Mask(number(&json["alphaCutoff"], 0.5)),
+            Some("BLEND") => Alpha::Blend,
+            _ => Alpha::Opaque,
         };
-        let (sin, cos) = libm::sincos(change["rotation"].as_f64().unwrap_or(0.0));
-        let turn = DMat2::from_cols(DVec2::new(cos, -sin), DVec2::new(sin, cos));
-        let set = change["texCoord"].as_u64().or(info["texCoord"].as_u64()).unwrap_or(0);
-        (
-            set as u32,
-            DAffine2::from_mat2_translation(
-                turn * DMat2::from_diagonal(pair("scale", 1.0)),
-                pair("offset", 0.0),
-            ),
-        )
+        let (mut maps, mut sets) = (Vec::new(), [None; 2]);
+        for (map, info) in texture_infos(json, &physical) {
+            if info.is_null() || is_unlit && map != Map::Color {
+                continue;
+            }
+            match self.texture(info, &mut sets, wanted) {
+                Ok(texture) => maps.push((map, texture)),
+                Err(cause) => causes.push(format!(
+                    "materials[{}]: {cause}; drawn without that texture",
+                    index.unwrap_or_default()
+                )),
+            }
+        }
+        let finish =
+            if is_unlit { Finish::Unlit(physical.color) } else { Finish::Physical(physical) };
+        Ok((
+            Material { finish, maps, opacity, alpha, double_sided: json["doubleSided"] == true },
+            sets,
+        ))
     }
 
-    fn texture(&self, info: &Info, images: &mut Vec<Index<Image>>) -> Result<TextureUse, String> {
-        let texture = item(&self.root.textures, info.index, "textures")?;
-        let webp = &self.json["textures"][info.index.value()]["extensions"]["EXT_texture_webp"];
-        let source = super::index(&webp["source"]).unwrap_or(texture.source);
+    fn texture(
+        &self,
+        info: &Value,
+        sets: &mut [Option<usize>; 2],
+        wanted: &mut Wanted<Whole>,
+    ) -> Result<TextureUse, String> {
+        let index = Whole::of(&info["index"]).ok_or("a texture has no `index`")?;
+        let texture = index.within(&self.root.textures, "textures")?;
+        let sampler =
+            Whole::of(&texture["sampler"]).map(|it| it.within(&self.root.samplers, "samplers"));
+        let sampler = sampler.unwrap_or(Ok(&Value::Null))?;
+        let extensions = &texture["extensions"];
+        let owners = [&extensions["EXT_texture_webp"], texture, &extensions["KHR_texture_basisu"]];
+        let image = owners.into_iter().find_map(|it| Whole::of(&it["source"]));
         let image =
-            images.iter().position(|it| it.value() == source.value()).unwrap_or_else(|| {
-                images.push(source);
-                images.len() - 1
-            });
-        let Some(sampler) = texture.sampler else { return Ok(TextureUse::new(image)) };
-        let sampler = item(&self.root.samplers, sampler, "samplers")?;
-        let wrap = [sampler.wrap_s, sampler.wrap_t].map(|mode| match mode {
-            Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
-            Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
+            image.ok_or_else(|| format!("textures[{index}] has no image that is supported"))?;
+
+        let change = &info["extensions"]["KHR_texture_transform"];
+        let set =
+            Whole::of(&change["texCoord"]).or(Whole::of(&info["texCoord"])).unwrap_or_default();
+        let slot = sets.iter_mut().position(|it| *it.get_or_insert(set.0) == set.0);
+        let slot = slot.ok_or("it uses more than two sets of texture coordinates")?;
+        let (sin, cos) = libm::sincosf(number(&change["rotation"], 0.0));
+        let turn = Mat2::from_cols(Vec2::new(cos, -sin), Vec2::new(sin, cos));
+        let stretch = Mat2::from_diagonal(numbers(&change["scale"], 1.0).into());
+        let offset = numbers(&change["offset"], 0.0).into();
+        let wrap = ["wrapS", "wrapT"].map(|key| match Whole::of(&sampler[key]) {
+            Some(Whole(33_071)) => Wrap::Clamp,
+            Some(Whole(33_648)) => Wrap::Mirror,
             _ => Wrap::Repeat,
         });
         Ok(TextureUse {
-            image,
+            image: wanted.place(image, Role::Plain),
             wrap,
-            blocky: sampler.mag_filter == Some(Valid(MagFilter::Nearest)),
+            blocky: Whole::of(&sampler["magFilter"]) == Some(Whole(9728)),
+            second_uvs: slot == 1,
+            transform: Affine2::from_mat2_translation(turn * stretch, offset),
         })
     }
+}
+
+fn extension<'a>(material: &'a Value, name: &str) -> &'a Value {
+    &material["extensions"][format!("KHR_materials_{name}")]
+}
+
+/// It comes with the opacity.
+fn physical(json: &Value) -> (Physical, f32) {
+    let share = |value: &Value, usual| number(value, usual).clamp(0.0, 1.0);
+    let color = |value: &Value, usual| Vec3::from(numbers(value, usual)).max(Vec3::ZERO);
+    let [specular, volume, coat, sheen] =
+        ["specular", "volume", "clearcoat", "sheen"].map(|name| extension(json, name));
+    let (pbr, glossy) = (&json["pbrMetallicRoughness"], json["extensions"].get(GLOSSY));
+    let base = glossy.map_or(&pbr["baseColorFactor"], |it| &it["diffuseFactor"]);
+    let base = Vec4::from(numbers(base, 1.0)).clamp(Vec4::ZERO, Vec4::ONE);
+    let strength = number(&extension(json, "emissive_strength")["emissiveStrength"], 1.0).max(0.0);
+    let distance = number(&volume["attenuationDistance"], f32::INFINITY).max(1e-20);
+    let surviving = color(&volume["attenuationColor"], 1.0).clamp(Vec3::splat(1e-6), Vec3::ONE);
+    let mut physical = Physical {
+        color: base.truncate(),
+        metalness: share(&pbr["metallicFactor"], 1.0),
+        roughness: share(&pbr["roughnessFactor"], 1.0),
+        emission: color(&json["emissiveFactor"], 0.0) * strength,
+        ior: number(&extension(json, "ior")["ior"], 1.5).max(0.0),
+        specular: share(&specular["specularFactor"], 1.0),
+        specular_color: color(&specular["specularColorFactor"], 1.0),
+        transmission: share(&extension(json, "transmission")["transmissionFactor"], 0.0),
+        thickness: number(&volume["thicknessFactor"], 0.0).max(0.0),
+        absorption: surviving.map(|it| libm::logf(it).abs() / distance),
+        clearcoat: share(&coat["clearcoatFactor"], 0.0),
+        clearcoat_roughness: share(&coat["clearcoatRoughnessFactor"], 0.0),
+        sheen: color(&sheen["sheenColorFactor"], 0.0).min(Vec3::ONE),
+        sheen_roughness: share(&sheen["sheenRoughnessFactor"], 0.0),
+        normal_scale: number(&json["normalTexture"]["scale"], 1.0),
+        clearcoat_normal_scale: number(&coat["clearcoatNormalTexture"]["scale"], 1.0),
+        occlusion_strength: share(&json["occlusionTexture"]["strength"], 1.0),
+    };
+    if let Some(glossy) = glossy {
+        (physical.metalness, physical.ior) = (0.0, 0.0);
+        physical.roughness = 1.0 - share(&glossy["glossinessFactor"], 1.0);
+        physical.specular_color = color(&glossy["specularFactor"], 1.0);
+    }
+    (physical, base.w)
+}
+
+/// Where each map would be named, but for those that could change nothing.
+fn texture_infos<'a>(json: &'a Value, physical: &Physical) -> Vec<(Map, &'a Value)> {
+    let [specular, coat, sheen] =
+        ["specular", "clearcoat", "sheen"].map(|name| extension(json, name));
+    let pbr = &json["pbrMetallicRoughness"];
+    let mut infos = match json["extensions"].get(GLOSSY) {
+        Some(glossy) => vec![
+            (Map::Color, &glossy["diffuseTexture"]),
+            (Map::SpecularColor, &glossy["specularGlossinessTexture"]),
+            (Map::Glossiness, &glossy["specularGlossinessTexture"]),
+        ],
+        None => vec![
+            (Map::Color, &pbr["baseColorTexture"]),
+            (Map::Metalness, &pbr["metallicRoughnessTexture"]),
+            (Map::Roughness, &pbr["metallicRoughnessTexture"]),
+            (Map::Specular, &specular["specularTexture"]),
+            (Map::SpecularColor, &specular["specularColorTexture"]),
+        ],
+    };
+    infos.extend([
+        (Map::Normal, &json["normalTexture"]),
+        (Map::Occlusion, &json["occlusionTexture"]),
+    ]);
+    if physical.emission != Vec3::ZERO {
+        infos.push((Map::Emission, &json["emissiveTexture"]));
+    }
+    if physical.transmission > 0.0 {
+        infos.push((Map::Transmission, &extension(json, "transmission")["transmissionTexture"]));
+        infos.push((Map::Thickness, &extension(json, "volume")["thicknessTexture"]));
+    }
+    if physical.clearcoat > 0.0 {
+        infos.push((Map::Clearcoat, &coat["clearcoatTexture"]));
+        infos.push((Map::ClearcoatRoughness, &coat["clearcoatRoughnessTexture"]));
+        infos.push((Map::ClearcoatNormal, &coat["clearcoatNormalTexture"]));
+    }
+    if physical.sheen != Vec3::ZERO {
+        infos.push((Map::Sheen, &sheen["sheenColorTexture"]));
+        infos.push((Map::SheenRoughness, &sheen["sheenRoughnessTexture"]));
+    }
+    infos
 }

@@ -1,171 +1,148 @@
-//! The node tree, flattened into objects.
+//! The tree of nodes, and the cameras and lights that hang from it.
 
-use super::pose::Pose;
-use super::{Document, Ignored, item};
-use crate::origin_for;
-use gltf::json::{Index, Mesh, Node};
-use gmath::glam::{DMat4, DQuat};
-use gmath::{Bounds, DVec3, Mat4, Quat, Vec3};
-use scene::{Form, Object, Scene, Shape};
-use std::collections::hash_map::{Entry, HashMap};
-use std::ops::Range;
+use super::document::Document;
+use super::schema::{self, Whole, number, numbers};
+use gmath::glam::{DMat4, DQuat, DVec4};
+use gmath::{DVec3, Lens, Vec3, Window};
+use scene::{Field, Node, Scene, Stance, View};
+use serde_json::Value;
+use shade::{Beam, Falloff, Light};
 
-/// Small files can name the same data over and over, so what they unfold to has limits.
-const MOST_OBJECTS: usize = 10_000_000;
-const MOST_ELEMENTS: usize = 200_000_000;
+const LIGHTS: &str = "KHR_lights_punctual";
+const MOST_LIGHTS: usize = 10_000;
+
+/// The nodes in the order of the rig: depth first, and those of the scene before the others.
+pub(super) struct Tree {
+    /// Each one's index in the file, and its parent's place here.
+    pub(super) nodes: Vec<(usize, Option<usize>)>,
+    /// How many are in the scene.
+    pub(super) shown: usize,
+    /// For each index in the file, its place here.
+    pub(super) places: Vec<usize>,
+}
 
 impl Document<'_> {
-    pub(super) fn add_nodes(&self, scene: &mut Scene, ignored: &mut Ignored) -> Result<(), String> {
-        let mut waiting: Vec<_> =
-            self.roots()?.into_iter().rev().map(|node| (node, DMat4::IDENTITY)).collect();
-        let (mut worlds, mut order) = (vec![None; self.root.nodes.len()], Vec::new());
-        while let Some((index, above)) = waiting.pop() {
-            let node = item(&self.root.nodes, index, "nodes")?;
-            let transform = above * local_transform(node);
-            if worlds[index.value()].replace(transform).is_some() {
-                return Err(format!("nodes[{index}] is in a cycle, or has two parents"));
-            }
-            waiting.extend(node.children.iter().flatten().rev().map(|&child| (child, transform)));
-            order.extend(node.mesh.map(|mesh| (index.value(), node, mesh, transform)));
+    /// `chosen` is a scene's name or number.
+    pub(super) fn tree(&self, chosen: Option<&str>) -> Result<Tree, String> {
+        let (nodes, scenes) = (&self.root.nodes, &self.root.scenes);
+        let mut has_parent = vec![false; nodes.len()];
+        for child in nodes.iter().flat_map(|node| &node.children) {
+            child.within(nodes, "nodes")?;
+            has_parent[child.0] = true;
         }
-
-        let (mut shared, mut placed, mut objects, mut elements) =
-            (HashMap::new(), Vec::new(), 0, 0);
-        for (index, node, mesh, mut transform) in order {
-            let weights =
-                node.weights.as_ref().or(item(&self.root.meshes, mesh, "meshes")?.weights.as_ref());
-            let mut pose = Pose { weights: weights.map_or(&[], Vec::as_slice), joints: Vec::new() };
-            // A skinned mesh follows its joints, and not its own node.
-            if let Some(skin) = node.skin {
-                (pose.joints, transform) = self.joints(skin, &worlds)?;
+        let orphans = Vec::from_iter((0..nodes.len()).filter(|&it| !has_parent[it]).map(Whole));
+        let roots = match chosen {
+            Some(name) => {
+                let named = scenes.iter().find(|it| it.name.as_deref() == Some(name));
+                let found = named.or_else(|| scenes.get(name.parse::<usize>().ok()?));
+                &found.ok_or_else(|| format!("it has no scene `{name}`"))?.nodes
             }
-            let weights = Vec::from_iter(pose.weights.iter().map(|it| it.to_bits()));
-            let shapes = match shared.entry((mesh.value(), node.skin.map(|it| it.value()), weights))
-            {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => {
-                    new.insert(self.add_shapes(mesh, &pose, scene, &mut elements, ignored)?)
-                }
-            };
-            let copies = self.instances(index)?;
-            objects += shapes.len().max(1) * copies.len();
-            if objects > MOST_OBJECTS {
-                return Err(format!("it places more than {MOST_OBJECTS} primitives"));
-            }
-            placed.extend(copies.into_iter().map(|copy| (shapes.clone(), transform * copy)));
-        }
-
-        let bounds_of = |shape: &Shape| match &shape.form {
-            Form::Mesh(mesh) => mesh.positions.iter().copied().collect(),
-            _ => Bounds::EMPTY,
+            None if scenes.is_empty() => &orphans,
+            None => &self.root.scene.within(scenes, "scenes")?.nodes,
         };
-        let bounds: Vec<_> = scene.shapes.iter().map(bounds_of).collect();
-        let placed = placed
-            .iter()
-            .flat_map(|(shapes, transform)| shapes.clone().map(move |shape| (shape, transform)));
-        let corners = placed.clone().flat_map(|(shape, it)| {
-            bounds[shape].corners().map(|corner| it.transform_point3(corner.as_dvec3()))
-        });
-        scene.origin = origin_for(corners);
-        let recentre = DMat4::from_translation(-scene.origin);
-        scene.objects = placed
-            .map(|(shape, it)| Object { shape, transform: (recentre * it).as_mat4() })
-            .collect();
+        let mut tree = Tree { nodes: Vec::new(), shown: 0, places: vec![usize::MAX; nodes.len()] };
+        let fault = |index| format!("nodes[{index}] is in a cycle, or has two parents");
+        for (starts, is_shown) in [(roots, true), (&orphans, false)] {
+            let mut waiting = Vec::from_iter(starts.iter().rev().map(|&it| (it, None)));
+            while let Some((index, parent)) = waiting.pop() {
+                let node = index.within(nodes, "nodes")?;
+                if tree.places[index.0] == usize::MAX {
+                    tree.places[index.0] = tree.nodes.len();
+                    waiting
+                        .extend(node.children.iter().rev().map(|&it| (it, Some(tree.nodes.len()))));
+                    tree.nodes.push((index.0, parent));
+                } else if is_shown {
+                    return Err(fault(index.0));
+                }
+            }
+            tree.shown = if is_shown { tree.nodes.len() } else { tree.shown };
+        }
+        tree.places.iter().position(|&it| it == usize::MAX).map(fault).map_or(Ok(tree), Err)
+    }
+
+    /// Adds all nodes, and the scene's cameras and lights, for `Scene::pose` to put in place.
+    pub(super) fn add_nodes(&self, tree: &Tree, scene: &mut Scene) -> Result<(), String> {
+        scene.rig.nodes.reserve_exact(tree.nodes.len());
+        for (place, &(index, parent)) in tree.nodes.iter().enumerate() {
+            let node = &self.root.nodes[index];
+            let mesh = node.mesh.map(|it| it.within(&self.root.meshes, "meshes")).transpose()?;
+            let name = node.name.as_ref().or(mesh.and_then(|it| it.name.as_ref()));
+            let (name, stance) = (name.cloned().unwrap_or_default(), stance(node, mesh));
+            if let Some(camera) = node.camera.filter(|_| place < tree.shown) {
+                let own = view(camera.within(&self.root.cameras, "cameras")?, &name);
+                scene.views.push(own.ok_or_else(|| format!("cameras[{camera}] takes in no view"))?);
+                scene.rig.views.push(place);
+            }
+            if let Some(index) =
+                Whole::of(&node.extensions[LIGHTS]["light"]).filter(|_| place < tree.shown)
+            {
+                let all = self.root.extensions[LIGHTS]["lights"]
+                    .as_array()
+                    .map_or(&[][..], Vec::as_slice);
+                scene.rig.lights.push((place, light(index.within(all, "lights")?)));
+            }
+            scene.rig.nodes.push(Node { name, parent, stance, skin: None });
+        }
+        if scene.rig.lights.len() > MOST_LIGHTS {
+            return Err(format!("it has more than {MOST_LIGHTS} lights"));
+        }
+        scene.lights = scene.rig.lights.iter().map(|it| it.1).collect();
         Ok(())
     }
+}
 
-    /// Where a node has copies of its mesh: in one place, unless it has `EXT_mesh_gpu_instancing`.
-    fn instances(&self, node: usize) -> Result<Vec<DMat4>, String> {
-        let attributes =
-            &self.json["nodes"][node]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"];
-        let vectors = |name: &str| {
-            super::index(&attributes[name])
-                .map_or(Ok(Vec::new()), |it| self.elements(it, DVec3::from))
-        };
-        let (moves, scales) = (vectors("TRANSLATION")?, vectors("SCALE")?);
-        let turns = super::index(&attributes["ROTATION"])
-            .map_or(Ok(Vec::new()), |it| self.elements(it, DQuat::from_array))?;
-        let copy = |i: usize| {
-            composed(scales.get(i).copied(), turns.get(i).copied(), moves.get(i).copied())
-        };
-        Ok((0..moves.len().max(scales.len()).max(turns.len()).clamp(1, MOST_OBJECTS + 1))
-            .map(copy)
-            .collect())
-    }
-
-    /// Those of the file's own choice of scene; without scenes, all that have no parent.
-    fn roots(&self) -> Result<Vec<Index<Node>>, String> {
-        if !self.root.scenes.is_empty() {
-            return Ok(item(
-                &self.root.scenes,
-                self.root.scene.unwrap_or(Index::new(0)),
-                "scenes",
-            )?
-            .nodes
-            .clone());
-        }
-        let children: std::collections::HashSet<_> = self
-            .root
-            .nodes
-            .iter()
-            .flat_map(|it| it.children.iter().flatten())
-            .map(Index::value)
-            .collect();
-        Ok((0..self.root.nodes.len())
-            .filter(|node| !children.contains(node))
-            .map(|node| Index::new(node as u32))
-            .collect())
-    }
-
-    fn add_shapes(
-        &self,
-        index: Index<Mesh>,
-        pose: &Pose,
-        scene: &mut Scene,
-        elements: &mut usize,
-        ignored: &mut Ignored,
-    ) -> Result<Range<usize>, String> {
-        let first = scene.shapes.len();
-        for (i, primitive) in self.root.meshes[index.value()].primitives.iter().enumerate() {
-            primitive.material.map(|it| item(&self.root.materials, it, "materials")).transpose()?;
-            let mesh = self.mesh(primitive, pose, ignored);
-            let Some(mut mesh) =
-                mesh.map_err(|cause| format!("meshes[{index}].primitives[{i}]: {cause}"))?
-            else {
-                continue;
-            };
-            // Primitives often share one long list of vertices, of which each uses a few.
-            if mesh.positions.len() > 3 * mesh.triangles.len()
-                && mesh.positions.iter().all(|it| it.is_finite())
-            {
-                mesh.tidy();
-            }
-            *elements += mesh.positions.len() + mesh.triangles.len();
-            if *elements > MOST_ELEMENTS {
-                return Err(format!("it has more than {MOST_ELEMENTS} vertices and triangles"));
-            }
-            let material = primitive.material.map_or(self.root.materials.len(), |it| it.value());
-            scene.shapes.push(Shape { form: Form::Mesh(mesh), material, numbers: Vec::new() });
-        }
-        Ok(first..scene.shapes.len())
+fn stance(node: &schema::Node, mesh: Option<&schema::Mesh>) -> Stance {
+    let weights = mesh.filter(|_| node.weights.is_empty()).map_or(&node.weights, |it| &it.weights);
+    Stance {
+        translation: node.translation.into(),
+        rotation: DQuat::from_vec4(DVec4::from(node.rotation).normalize_or(DVec4::W)),
+        scale: node.scale.map_or(DVec3::ONE, DVec3::from),
+        // Exporters write the identity on nodes that they then animate.
+        matrix: (node.matrix.as_deref().map(DMat4::from_cols_array))
+            .filter(|it| *it != DMat4::IDENTITY)
+            .map(Box::new),
+        weights: weights.to_vec(),
     }
 }
 
-fn local_transform(node: &Node) -> DMat4 {
-    if let Some(matrix) = &node.matrix {
-        return Mat4::from_cols_array(matrix).as_dmat4();
-    }
-    let [scale, translation] =
-        [node.scale, node.translation].map(|it| it.map(|it| Vec3::from(it).as_dvec3()));
-    composed(scale, node.rotation.map(|it| Quat::from_array(it.0).as_dquat()), translation)
+fn view(camera: &Value, node_name: &str) -> Option<View> {
+    let (lens, about, top, aspect) = if camera["type"] == "orthographic" {
+        let about = &camera["orthographic"];
+        let [right, top] = ["xmag", "ymag"].map(|key| number(&about[key], 0.0).abs());
+        (Lens::Orthographic, about, top, right / top)
+    } else {
+        let about = &camera["perspective"];
+        let top = libm::tanf(number(&about["yfov"], 0.0).min(3.1) / 2.0);
+        (Lens::Perspective, about, top, number(&about["aspectRatio"], 1.0))
+    };
+    let aspect = if aspect > 0.0 { aspect.clamp(1.0 / 32.0, 32.0) } else { 1.0 };
+    let name = Some(node_name).filter(|it| !it.is_empty()).or(camera["name"].as_str());
+    let window = Window { left: -top * aspect, right: top * aspect, bottom: -top, top };
+    (top > 0.0).then(|| View {
+        name: name.unwrap_or_default().into(),
+        eye: Vec3::ZERO,
+        target: Vec3::NEG_Z,
+        up: Vec3::Y,
+        field: Field::Window(lens, window),
+        near: number(&about["znear"], 0.0).max(0.0),
+        far: Some(number(&about["zfar"], 0.0)).filter(|&it| it > 0.0).unwrap_or(f32::INFINITY),
+        size: [(512.0 * aspect).round() as u32, 512],
+    })
 }
 
-fn composed(scale: Option<DVec3>, rotation: Option<DQuat>, translation: Option<DVec3>) -> DMat4 {
-    let rotation =
-        rotation.filter(|it| it.length() > 0.0).map_or(DQuat::IDENTITY, DQuat::normalize);
-    DMat4::from_scale_rotation_translation(
-        scale.unwrap_or(DVec3::ONE),
-        rotation,
-        translation.unwrap_or_default(),
-    )
+fn light(json: &Value) -> Light {
+    let color = Vec3::from(numbers(&json["color"], 1.0)) * number(&json["intensity"], 1.0);
+    let (color, spot) = (color.max(Vec3::ZERO), &json["spot"]);
+    let beam = match json["type"].as_str() {
+        Some("directional") => return Light::Directional { direction: Vec3::NEG_Z, color },
+        Some("spot") => Beam::cone(
+            Vec3::NEG_Z,
+            number(&spot["innerConeAngle"], 0.0),
+            number(&spot["outerConeAngle"], std::f32::consts::FRAC_PI_4),
+        ),
+        _ => Beam::Everywhere,
+    };
+    let range = Some(number(&json["range"], 0.0)).filter(|&it| it > 0.0).unwrap_or(f32::INFINITY);
+    let falloff = Falloff { range, ..Falloff::INVERSE_SQUARE };
+    Light::Point { position: Vec3::ZERO, color, falloff, beam }
 }

@@ -1,132 +1,144 @@
-//! Wavefront OBJ. It has a reader of its own because errors must name their line, and positions
-//! must be read as f64 and recentred before they are narrowed.
+//! Wavefront OBJ. It has a reader of its own because errors must name their line, positions must be
+//! recentred before they are narrowed, and the text is read on all threads.
 
+mod material;
 mod mtl;
-mod statements;
+mod outline;
+mod piece;
+mod vertices;
 
-use crate::folder::Folder;
-use crate::{CREASE, Problem, images, origin_for, plain_material};
-use gmath::{DVec3, Vec3};
+use crate::recentre::recentred;
+use crate::source::Source;
+use crate::textures::Wanted;
+use crate::{CREASE, Job, Problem, plain_material};
+use gmath::{DVec3, Mat4};
 use mesh::Mesh;
-use scene::{Form, Scene, Shape};
-use statements::{ABSENT, Statements};
+use outline::{Outline, Part, Run};
+use scene::{Form, Node, Object, Scene, Shape};
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-pub(crate) fn read(
-    source: &str,
-    path: &Path,
-    folder: &Folder,
-    warnings: &mut Vec<Problem>,
-) -> Result<Scene, Problem> {
-    let file =
-        Statements::parse(source, false).map_err(|(line, cause)| Problem::at(path, line, cause))?;
-    if let Some(line) = file.first_skipped.filter(|_| !file.faces.is_empty()) {
-        warnings.push(Problem::at(path, line, "points, lines and curves are not drawn"));
+pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Problem> {
+    let text = source.into_text().map_err(|cause| job.problem(cause))?;
+    let (mut geometry, file) = recentred(|origin| {
+        let result = outline::read(&text, origin, false);
+        result.map_err(|(at, cause)| job.at(text.0.line_finder()(at), cause))
+    })?;
+    let mut line_of = text.0.line_finder();
+    if let Some(at) = file.first_curve {
+        job.warnings.push(job.at(line_of(at), "curves and curved surfaces are not drawn"));
+    } else if file.is_cloud {
+        job.warn("it has only vertices, which are drawn as points");
     }
-    let origin = origin_for(file.corners.iter().map(|corner| file.positions[corner[0] as usize]));
-    let mut scene = Scene { origin, ..Scene::default() };
+    job.note_collapsed(geometry.collapsed);
 
     let mut library = mtl::Library::default();
-    for (line, names) in &file.libraries {
-        library.read_all(names, folder, warnings, |cause| Problem::at(path, *line, cause));
-    }
-    let mut textures = Vec::new();
-    for (line, name) in &file.materials {
-        let found = library.material(name, &mut textures);
-        if found.is_none() && *line > 0 && library.is_whole {
-            warnings.push(Problem::at(
-                path,
-                *line,
-                format!("there is no material `{name}`; drawn in grey"),
-            ));
+    for (names, at) in &file.libraries.all {
+        for cause in library.read_all(names, job) {
+            job.warnings.push(job.at(line_of(*at), cause));
         }
-        let mut material = found.unwrap_or_else(plain_material);
-        if found.is_none() && !file.colors.is_empty() {
-            material.base.color = Vec3::ONE;
-        }
-        scene.materials.push(material);
     }
-    let fetch = |(library, name): &(PathBuf, String)| {
-        folder.beside(library).open(name).map(|it| (format!("`{name}`"), it.1))
-    };
-    warnings.extend(
-        images::attach(&mut scene, &textures, fetch).iter().map(|cause| Problem::new(path, cause)),
-    );
-    shapes(&file, scene.origin).into_iter().for_each(|shape| scene.add_shape(shape));
+    let (mut scene, mut wanted) =
+        (Scene { origin: geometry.origin, ..Scene::default() }, Wanted::new());
+    let (mut materials, mut nodes) = (HashMap::new(), HashMap::new());
+    generate_normals(&mut geometry.surface, &file.runs);
+    let loose =
+        file.loose_parts.iter().zip(geometry.loose).map(|(&part, form)| (part, form, vec![]));
+    let mut unknown = Vec::new();
+    for (part, form, numbers) in surfaces(geometry.surface, &file.runs).into_iter().chain(loose) {
+        let is_colored = form.mesh().is_some_and(|it| !it.colors.is_empty());
+        let material = *materials.entry(part.material).or_insert_with(|| {
+            let found = library.find(&file.materials.all[part.material].0);
+            unknown.extend((found.is_none() && part.material > 0).then_some(part.material));
+            let found = found.map(|entry| material::convert(entry, &mut wanted));
+            scene.materials.push(found.unwrap_or_else(|| plain_material(is_colored)));
+            scene.materials.len() - 1
+        });
+        let node = (part.object + part.group > 0).then(|| {
+            *nodes.entry((part.object, part.group)).or_insert_with(|| {
+                scene.rig.nodes.push(node(&file, part, scene.origin));
+                scene.rig.nodes.len() - 1
+            })
+        });
+        scene.objects.push(Object { node, ..Object::new(scene.shapes.len(), Mat4::IDENTITY) });
+        scene.shapes.push(Shape { form, material, numbers });
+    }
+    unknown.sort_unstable();
+    for (name, at) in
+        unknown.iter().filter(|_| !library.lacks_file).map(|&it| &file.materials.all[it])
+    {
+        job.warnings
+            .push(job.at(line_of(*at), format!("there is no material `{name}`; drawn in grey")));
+    }
+    job.attach(wanted, &mut scene, |folder, (library, name)| folder.beside(library).image(name));
     Ok(scene)
 }
 
 /// The faces alone, flat, as SCD09 scenes use them. Their vertices may have two coordinates.
-pub(crate) fn read_faces(source: &str, path: &Path) -> Result<Mesh, Problem> {
-    let file =
-        Statements::parse(source, true).map_err(|(line, cause)| Problem::at(path, line, cause))?;
-    let mut mesh = Mesh {
-        positions: file.positions.iter().map(|it| it.as_vec3()).collect(),
-        ..Mesh::default()
-    };
-    let vertices = Vec::from_iter(file.corners.iter().map(|corner| corner[0]));
-    for face in &file.faces {
-        mesh.add_polygon(&vertices[face.corners.start as usize..face.corners.end as usize]);
-    }
-    Ok(mesh)
+pub(crate) fn read_faces(source: Source, path: &Path) -> Result<Mesh, Problem> {
+    let text = source.into_text().map_err(|cause| Problem::new(path, cause))?;
+    let (geometry, _) = outline::read(&text, DVec3::ZERO, true)
+        .map_err(|(at, cause)| Problem::at(path, text.0.line_finder()(at), cause))?;
+    let Mesh { positions, triangles, .. } = geometry.surface;
+    Ok(Mesh { positions, triangles, ..Mesh::default() })
 }
 
-/// One shape for each material and way of shading.
-fn shapes(file: &Statements, origin: DVec3) -> Vec<Shape> {
-    let mut parts = vec![(Mesh::default(), Vec::new()); file.groups.len()];
-    // Most positions are used in one way only, which is then found without hashing.
-    let (mut first_use, mut other_uses) =
-        (vec![([ABSENT; 3], 0); file.positions.len()], HashMap::new());
-    let (mut vertices, mut triangles) = (Vec::new(), 0u32);
-    for face in &file.faces {
-        let (mesh, numbers) = &mut parts[face.group as usize];
-        vertices.clear();
-        for &corner in &file.corners[face.corners.start as usize..face.corners.end as usize] {
-            let (key, first) =
-                ([face.group, corner[1], corner[2]], &mut first_use[corner[0] as usize]);
-            if first.0[0] == ABSENT {
-                *first = (key, file.add_vertex(corner, origin, face.group, mesh));
-            }
-            vertices.push(match first.0 == key {
-                true => first.1,
-                false => *other_uses
-                    .entry((corner[0], key))
-                    .or_insert_with(|| file.add_vertex(corner, origin, face.group, mesh)),
-            });
-        }
-        mesh.add_polygon(&vertices);
-        let added = mesh.triangles.len() - numbers.len();
-        numbers.extend((triangles..).take(added));
-        triangles += added as u32;
-    }
-    let shape = |((mut mesh, numbers), group): ((Mesh, _), &statements::Group)| {
-        if !group.has_normals && !group.faceted {
-            mesh.generate_normals(CREASE);
-        }
-        Shape { form: Form::Mesh(mesh), material: group.material, numbers }
-    };
-    parts.into_iter().zip(&file.groups).map(shape).collect()
+fn node(file: &Outline, part: Part, origin: DVec3) -> Node {
+    let mut names = Vec::from([part.object, part.group].map(|it| &*file.names.all[it].0));
+    names.retain(|name| !name.is_empty());
+    names.dedup();
+    let stance = scene::Stance { translation: origin, ..Default::default() };
+    Node { name: names.join("/"), stance, ..Node::default() }
 }
 
-impl Statements {
-    fn add_vertex(
-        &self,
-        [position, uv, normal]: [u32; 3],
-        origin: DVec3,
-        group: u32,
-        mesh: &mut Mesh,
-    ) -> u32 {
-        mesh.positions.push((self.positions[position as usize] - origin).as_vec3());
-        if !self.uvs.is_empty() {
-            mesh.uvs.push(self.uvs.get(uv as usize).copied().unwrap_or_default());
-        }
-        if self.groups[group as usize].has_normals {
-            mesh.normals.push(self.normals[normal as usize]);
-        }
-        if !self.colors.is_empty() {
-            mesh.colors.push(self.colors.get(position as usize).unwrap_or(&Vec3::ONE).extend(1.0));
-        }
-        mesh.positions.len() as u32 - 1
+/// For the whole file at once, so that they are smooth from one part to the next.
+fn generate_normals(mesh: &mut Mesh, runs: &[Run]) {
+    let wanting =
+        Vec::from_iter(runs.iter().filter_map(|it| Some((it.triangles.clone(), it.smoothing?))));
+    if wanting.is_empty() || mesh.triangles.is_empty() {
+        return;
     }
+    let is_grouped = wanting.iter().any(|it| it.1 != 0);
+    let groups = wanting.iter().filter(|_| is_grouped);
+    let groups =
+        Vec::from_iter(groups.flat_map(|(run, group)| std::iter::repeat_n(*group, run.len())));
+    if wanting.len() == runs.len() {
+        return mesh.generate_normals_in_groups(&groups, CREASE);
+    }
+    let mut all = std::mem::take(&mut mesh.triangles);
+    let places = wanting.iter().flat_map(|it| it.0.clone());
+    mesh.triangles = places.clone().map(|place| all[place]).collect();
+    mesh.generate_normals_in_groups(&groups, CREASE);
+    places.zip(&mesh.triangles).for_each(|(place, corners)| all[place] = *corners);
+    mesh.triangles = all;
+}
+
+/// Each part's mesh, and the places of its triangles in the file unless it is the only one.
+fn surfaces(mut whole: Mesh, runs: &[Run]) -> Vec<(Part, Form, Vec<u32>)> {
+    let (mut places, mut parts) = (HashMap::new(), Vec::<(Part, Vec<_>)>::new());
+    for run in runs.iter().filter(|_| !whole.triangles.is_empty()) {
+        let place = *places.entry(run.part).or_insert(parts.len());
+        parts.extend((place == parts.len()).then(|| (run.part, Vec::new())));
+        parts[place].1.push(run.triangles.clone());
+    }
+    let is_split = parts.len() > 1;
+    let meshes = if is_split {
+        let all = std::mem::take(&mut whole.triangles);
+        let list = |ranges: &[std::ops::Range<usize>]| {
+            Vec::from_iter(ranges.iter().map(|it| &all[it.clone()])).concat()
+        };
+        let lists = parts.iter().map(|it| list(&it.1)).collect();
+        drop(all);
+        whole.parts(lists)
+    } else {
+        vec![whole]
+    };
+    let surface = |((part, ranges), mut mesh): ((Part, Vec<std::ops::Range<usize>>), Mesh)| {
+        if part.is_faceted {
+            mesh.normals = Vec::new();
+        }
+        let numbers = ranges.into_iter().filter(|_| is_split).flatten().map(|it| it as u32);
+        (part, Form::Mesh(mesh), numbers.collect())
+    };
+    parts.into_iter().zip(meshes).map(surface).collect()
 }

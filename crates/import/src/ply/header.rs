@@ -24,6 +24,15 @@ pub(super) enum Number {
 }
 
 impl Number {
+    pub(super) fn size(self) -> usize {
+        match self {
+            Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 => 2,
+            Self::I32 | Self::U32 | Self::F32 => 4,
+            Self::I64 | Self::U64 | Self::F64 => 8,
+        }
+    }
+
     fn named(name: &str) -> Result<Self, String> {
         Ok(match name {
             "char" | "int8" => Self::I8,
@@ -75,28 +84,28 @@ pub(super) struct Header {
     pub(super) elements: Vec<Element>,
     /// The images that MeshLab and its like name in comments.
     pub(super) textures: Vec<String>,
-    /// In bytes.
-    pub(super) length: usize,
+    /// The offset of what follows it.
+    pub(super) end: usize,
 }
 
 impl Header {
     /// An error comes with its line.
-    pub(super) fn parse(bytes: &[u8]) -> Result<Self, (usize, String)> {
+    pub(super) fn parse(bytes: &[u8], start: usize) -> Result<Self, (usize, String)> {
         let mut header = Self {
             encoding: Encoding::Text,
             elements: Vec::new(),
             textures: Vec::new(),
-            length: 0,
+            end: start,
         };
         let (mut statements, mut uses_feeds) = (0, false);
         for line in 1.. {
-            let rest = &bytes[header.length..];
+            let rest = &bytes[header.end..];
             let end = rest.iter().position(|it| b"\r\n".contains(it)).unwrap_or(rest.len());
             // Binary data may start with a line feed, which is no part of a header whose lines have none.
             let ending =
                 if rest[end..].starts_with(b"\r\n") && (uses_feeds || line == 1) { 2 } else { 1 };
             uses_feeds |= rest[end..].starts_with(b"\n") || ending == 2;
-            header.length = bytes.len().min(header.length + end + ending);
+            header.end = bytes.len().min(header.end + end + ending);
             let statement = String::from_utf8_lossy(&rest[..end]);
             match (statements, &*statement.trim().to_lowercase()) {
                 _ if rest.is_empty() => return Err((line, "it ends before `end_header`".into())),

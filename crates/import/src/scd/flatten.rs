@@ -6,7 +6,7 @@ use gmath::color::Encoding;
 use gmath::glam::{DMat4, DVec4};
 use gmath::{Vec3, Window};
 use scene::{Field, Object, Scene, Shape, View};
-use shade::{Beam, Light, Material};
+use shade::{Beam, Light, Material, Physical};
 use std::collections::HashMap;
 
 const MOST_COPIES: u64 = 10_000_000;
@@ -66,7 +66,8 @@ pub(super) fn scene(graph: Graph) -> Result<Scene, String> {
                 far,
             } => {
                 let width = (512.0 * (right - left) / (top - bottom)).round().clamp(1.0, 16_384.0);
-                scene.view = Some(View {
+                scene.views = vec![View {
+                    name: String::new(),
                     eye: position,
                     target: position + axis.normalize_or_zero() * position.length().max(1.0),
                     up: transform.y_axis.truncate().as_vec3(),
@@ -74,7 +75,7 @@ pub(super) fn scene(graph: Graph) -> Result<Scene, String> {
                     near: 0.1 * distance,
                     far,
                     size: [width as u32, 512],
-                });
+                }];
             }
         }
     }
@@ -88,16 +89,12 @@ pub(super) fn scene(graph: Graph) -> Result<Scene, String> {
         let shape = *shapes
             .entry((node, tint.map(|it| it.to_array().map(f32::to_bits))))
             .or_insert_with(|| {
-                let usual = if scene.lights.is_empty() {
-                    plain_material().base
-                } else {
-                    Material::matte(Vec3::ZERO)
-                };
-                scene.materials.push(
-                    material
-                        .unwrap_or(Material { color: tint.unwrap_or(usual.color), ..usual })
-                        .into(),
-                );
+                scene.materials.push(match (material, tint) {
+                    (Some(material), _) => material.into(),
+                    (None, Some(tint)) => Physical::new(tint, 0.0, 0.5).into(),
+                    (None, None) if scene.lights.is_empty() => plain_material(false),
+                    (None, None) => Material::matte(Vec3::ZERO).into(),
+                });
                 primitives += graph.forms[form].primitive_count();
                 scene.shapes.push(Shape {
                     form: graph.forms[form].clone(),
@@ -115,7 +112,7 @@ pub(super) fn scene(graph: Graph) -> Result<Scene, String> {
         } else if primitives > MOST_TRIANGLES {
             return Err("its meshes have more than 200 million triangles".into());
         }
-        scene.objects.push(Object { shape, transform: affine.as_mat4() });
+        scene.objects.push(Object::new(shape, affine.as_mat4()));
     }
     Ok(scene)
 }

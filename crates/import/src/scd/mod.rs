@@ -211,8 +211,8 @@ impl<'a> Reader<'a> {
             .get(1)
             .ok_or((statement.keyword, "`Include` needs a file name".into()))?;
         if !self.included.contains_key(file) {
-            let mesh = self.folder.open(file).and_then(|(path, bytes)| {
-                obj::read_faces(&text::decode(&bytes), &path).map_err(|it| it.to_string())
+            let mesh = self.folder.open(file).and_then(|(path, source)| {
+                obj::read_faces(source, &path).map_err(|it| it.to_string())
             });
             let mesh = mesh.unwrap_or_else(|cause| {
                 self.notes.push((file, format!("{cause}; drawn without that mesh")));
@@ -236,6 +236,7 @@ impl<'a> Reader<'a> {
             code,
             color: self.numbers(statement, "color").unwrap_or_default().into(),
             falloff: Falloff {
+                range: f32::INFINITY,
                 exponent: self.number(statement, "falloff", 0.0),
                 dead_distance: self.number(statement, "deaddistance", 0.1),
             },

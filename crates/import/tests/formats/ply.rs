@@ -89,7 +89,7 @@ fn texture_coordinates_come_by_vertex_or_by_corner_with_their_image() {
         &[CORNERS, "3 0 1 2 6 0 0 1 0 .5 .25"].concat(),
     );
     for file in [by_vertex, by_corner] {
-        let Loaded { scene, warnings } =
+        let Loaded { scene, warnings, .. } =
             load(&[("a.ply", file.as_bytes()), ("my red.png", &red_png())]).unwrap();
         assert_eq!(
             (mesh(&scene, 0).uvs[2], scene.images[0].pixels[0], warnings),
@@ -116,14 +116,47 @@ fn faults_are_named_with_their_place() {
             "the file ends before a list of 4000000000 does",
         ),
         (text(&all.replace("float y", "real y"), ""), ":5: `real` is not a type of number"),
-        (
-            text(&[SQUARE, "element none 9000000000000000000\n"].concat(), CORNERS),
-            "no faces to draw; points and lines are not supported",
-        ),
+        (text("element none 9000000000000000000\n", ""), "no faces, lines or points to draw"),
     ] {
         assert_refused("a.ply", &file, ending);
     }
     let bytes = binary(false, "\n");
     let error = load(&[("a.ply", &bytes[..bytes.len() - 1])]).unwrap_err();
-    assert_eq!(error.cause, format!("byte {}: `vertex` 3 of 4: the file ends", bytes.len() - 4));
+    assert_eq!(error.cause, format!("byte {}: `vertex` 3 of 4: the file ends", bytes.len() - 14));
+}
+
+#[test]
+fn vertices_without_faces_are_points_or_the_ends_of_edges() {
+    let cloud = clean("a.ply", &text(SQUARE, CORNERS));
+    assert!(
+        matches!(&cloud.shapes[0].form, Form::Points(it) if it.positions[2] == Vec3::new(1.0, 1.0, 0.0))
+    );
+    let edges = "element edge 1\nproperty int vertex1\nproperty int vertex2\n";
+    let wire = clean("a.ply", &text(&[SQUARE, edges].concat(), &[CORNERS, "3 1"].concat()));
+    assert!(matches!(&wire.shapes[0].form, Form::Lines(it) if it.positions == [Vec3::Y, Vec3::X]));
+}
+
+#[test]
+fn a_long_file_of_mixed_faces_keeps_their_order_and_its_line_numbers() {
+    const COUNT: usize = 60_000;
+    let vertices = String::from_iter((0..COUNT + 3).map(|i| format!("{} {} 0\n", i / 2, i % 2)));
+    let face = |i: usize| match i % 7 {
+        0 => format!("4 {i} {} {} {}\n", i + 1, i + 3, i + 2),
+        _ => format!("3 {i} {} {}\n", i + 1, i + 2),
+    };
+    let declarations = [SQUARE.replace('4', "60003"), FACES.replace('1', "60000")].concat();
+    let file = text(&declarations, &(vertices + &String::from_iter((0..COUNT).map(face))));
+    let scene = clean("a.ply", &file);
+    let mesh = mesh(&scene, 0);
+    let firsts = mesh
+        .triangles
+        .iter()
+        .map(|it| mesh.positions[it[0] as usize].dot(Vec3::new(2.0, 1.0, 0.0)));
+    assert!(firsts.eq((0..COUNT).flat_map(|i| vec![i as f32; if i % 7 == 0 { 2 } else { 1 }])));
+    let broken = file.replace("3 59998 ", "3 -59998 ");
+    assert_refused(
+        "a.ply",
+        &broken,
+        ":120011: `face` 59998 of 60000: it uses vertex -59998, but the file has 60003",
+    );
 }

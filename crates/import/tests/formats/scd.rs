@@ -51,7 +51,7 @@ fn light_codes_go_by_the_dialect_of_the_materials() {
     let point = |beam| Light::Point {
         position,
         color,
-        falloff: Falloff { exponent: 1.0, dead_distance: 0.1 },
+        falloff: Falloff { exponent: 1.0, dead_distance: 0.1, ..Falloff::NONE },
         beam,
     };
     let kinds = [
@@ -76,7 +76,7 @@ fn a_camera_is_a_window_that_its_instance_places() {
         "a.scd",
         &world("(Camera c (l -2) (r 6) (b -1) (t 3) (n 2))", "(I b c (R 90 0 1 0) (T 5 0 0))"),
     );
-    let view = scene.view.unwrap();
+    let view = &scene.views[0];
     let window = Window { left: -1.0, right: 3.0, bottom: -0.5, top: 1.5 };
     assert_eq!(
         (view.field, view.size, view.eye),
@@ -88,14 +88,14 @@ fn a_camera_is_a_window_that_its_instance_places() {
 #[test]
 fn an_included_mesh_may_be_flat_and_takes_its_instance_s_colour_in_a_drawing() {
     let text = "(Include m \"Art\\poly #1.obj\") (G g (I a m)) (G w (I b g (color 0 1 0)) (I c m)) (Render w)";
-    let Loaded { scene, warnings } =
+    let Loaded { scene, warnings, .. } =
         load(&[("a.scd", text.as_bytes()), ("art/poly #1.obj", b"v 0 0\nv 1 0\nv 0 1\nf 1 2 3")])
             .unwrap();
     assert_eq!(
-        (scene.triangle_count(), scene.materials[0].base.color, warnings),
+        (scene.triangle_count(), scene.materials[0].color(), warnings),
         (2, Vec3::Y, vec![])
     );
-    assert_ne!(scene.materials[1].base.color, Vec3::Y);
+    assert_ne!(scene.materials[1].color(), Vec3::Y);
 }
 
 #[test]
@@ -104,7 +104,7 @@ fn what_the_course_s_loader_passes_over_is_a_warning_with_its_line() {
         "(Light l (area 1) (color 1))\n(sphere t)\n(Sphere s)\n(Include m \"none.obj\")",
         "(I b gone) (I c s (S 2))",
     );
-    let Loaded { scene, warnings } = load(&[("a.scd", text.as_bytes())]).unwrap();
+    let Loaded { scene, warnings, .. } = load(&[("a.scd", text.as_bytes())]).unwrap();
     assert_eq!(Vec::from_iter(warnings.iter().flat_map(|it| it.line)), [2, 2, 3, 4, 5, 6, 6]);
     assert!(scene.objects.len() == 2 && warnings[5].cause.contains("`gone`"));
 }

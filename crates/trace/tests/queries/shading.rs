@@ -246,7 +246,7 @@ fn facing_mirrors_stop_at_the_depth_or_the_weight() {
 fn a_spot_light_fades_by_its_formula() {
     let bvh = Bvh::build(&[Geometry::planes(&wall(0.0, 1.0))]).unwrap();
     let (falloff, beam) = (
-        Falloff { exponent: 1.5, dead_distance: 4.0 },
+        Falloff { exponent: 1.5, dead_distance: 4.0, ..Falloff::NONE },
         Beam::Cosine { axis: -Vec3::Z, exponent: 3.0 },
     );
     let lights = [Light::Point {

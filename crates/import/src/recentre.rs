@@ -1,0 +1,51 @@
+//! Keeping the digits of a model that lies far from the origin.
+
+use crate::Problem;
+use gmath::{Bounds, DVec3};
+use mesh::Mesh;
+use scene::Form;
+
+/// Where to put the origin for a model with these points: at zero, unless that is so far away that
+/// an f32 would lose the model's details.
+pub(crate) fn origin_for(points: impl IntoIterator<Item = DVec3>) -> DVec3 {
+    let (min, max) = (points.into_iter().filter(|point| point.is_finite()))
+        .fold((DVec3::INFINITY, DVec3::NEG_INFINITY), |(min, max), it| (min.min(it), max.max(it)));
+    // An f32 can then be moved by it exactly.
+    let center = (0.5 * (min + max)).as_vec3().as_dvec3();
+    let is_far = center.abs().max_element() > 16.0 * (max - min).max_element();
+    if is_far && center.is_finite() { center } else { DVec3::ZERO }
+}
+
+/// The geometry of a file that has no transforms.
+#[derive(Default)]
+pub(crate) struct Geometry {
+    pub(crate) surface: Mesh,
+    /// Lines and points.
+    pub(crate) loose: Vec<Form>,
+    pub(crate) origin: DVec3,
+    /// The triangles that had a corner that is not finite.
+    pub(crate) collapsed: usize,
+}
+
+/// Tidies what `read` gives, which takes an origin from its positions before it narrows them. A
+/// model that proves to be far away is read again: keeping f64 for all would triple their memory.
+pub(crate) fn recentred<T>(
+    read: impl Fn(DVec3) -> Result<(Geometry, T), Problem>,
+) -> Result<(Geometry, T), Problem> {
+    let tidy = |origin| {
+        let (mut geometry, rest) = read(origin)?;
+        (geometry.origin, geometry.collapsed) = (origin, geometry.surface.collapse_non_finite());
+        geometry.surface.drop_unused_vertices();
+        Ok((geometry, rest))
+    };
+    let first = tidy(DVec3::ZERO)?;
+    let meshes = first.0.loose.iter().filter_map(Form::mesh).chain([&first.0.surface]);
+    let bounds = meshes.map(Mesh::bounds).fold(Bounds::EMPTY, Bounds::union);
+    match origin_for([bounds.min.as_dvec3(), bounds.max.as_dvec3()]) {
+        DVec3::ZERO => Ok(first),
+        origin => {
+            drop(first);
+            tidy(origin)
+        }
+    }
+}

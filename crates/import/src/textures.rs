@@ -1,0 +1,170 @@
+//! What textured materials need: their images, and tangents under their normal maps.
+
+use gmath::Vec3;
+use image::{ImageDecoder, ImageFormat, ImageReader, Limits};
+use rayon::prelude::*;
+use scene::{Finish, Form, Image, Scene};
+use shade::Map;
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::io::Cursor;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+const LONGEST_SIDE: u32 = 16_384;
+
+/// In all of a model's images.
+const MOST_PIXELS: u64 = 2 << 30;
+
+/// How far white stands above black in a height map, as a share of its width.
+const BUMP_HEIGHT: f32 = 0.01;
+
+/// What an image is made into.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Role {
+    Plain,
+    /// A normal map. Exporters name those and height maps alike, so a grey one is taken for heights.
+    Bump,
+    /// Its alpha, or its brightness if it has none.
+    Opacity,
+}
+
+/// The images that materials name so far, each by the place that it was given.
+pub(crate) struct Wanted<S>(HashMap<(S, Role), usize>);
+
+impl<S: Eq + Hash + Send> Wanted<S> {
+    pub(crate) fn new() -> Self {
+        Self(HashMap::new())
+    }
+
+    pub(crate) fn place(&mut self, source: S, role: Role) -> usize {
+        let next = self.0.len();
+        *self.0.entry((source, role)).or_insert(next)
+    }
+
+    /// Decodes them on all threads, from the name and the bytes that `fetch` gives. Materials do
+    /// without those that fail, and the causes are given back.
+    pub(crate) fn attach<B: AsRef<[u8]>>(
+        self,
+        scene: &mut Scene,
+        fetch: impl Fn(&S) -> Result<(String, B), String> + Sync,
+    ) -> Vec<String> {
+        let (mut sources, spent) = (Vec::from_iter(self.0), AtomicU64::new(0));
+        sources.sort_unstable_by_key(|it| it.1);
+        let load = |((source, role), _)| {
+            let (name, bytes) = fetch(&source)?;
+            let image = decode(bytes.as_ref(), &spent);
+            image.map(|it| cast(it, role)).map_err(|cause| format!("cannot decode {name}: {cause}"))
+        };
+        let (results, ()) = rayon::join(
+            || {
+                Vec::<Result<_, String>>::from_par_iter(
+                    sources.into_par_iter().with_max_len(1).map(load),
+                )
+            },
+            || add_tangents(scene),
+        );
+        let (mut causes, mut places) = (Vec::new(), Vec::new());
+        for result in results {
+            places.push(result.is_ok().then_some(scene.images.len()));
+            match result {
+                Ok(image) => scene.images.push(image),
+                Err(cause) => causes.push(format!("{cause}; drawn without that texture")),
+            }
+        }
+        for material in &mut scene.materials {
+            material.maps.retain_mut(|(map, texture)| {
+                let place = places[texture.image];
+                match (place, *map, &mut material.finish) {
+                    (Some(place), ..) => texture.image = place,
+                    // With a map these are only upper limits, which most of a surface is far below.
+                    (None, Map::Emission, Finish::Physical(it)) => it.emission = Vec3::ZERO,
+                    (None, Map::Metalness, Finish::Physical(it)) => it.metalness = 0.0,
+                    _ => {}
+                }
+                place.is_some()
+            });
+        }
+        causes
+    }
+}
+
+fn add_tangents(scene: &mut Scene) {
+    let add = |shape: &mut scene::Shape| {
+        let material = &scene.materials[shape.material];
+        match (&mut shape.form, material.map(Map::Normal).or(material.map(Map::ClearcoatNormal))) {
+            (Form::Mesh(mesh), Some(map)) if mesh.tangents.is_empty() => {
+                mesh.generate_tangents(map.second_uvs)
+            }
+            _ => Vec::new(),
+        }
+    };
+    let copied = Vec::from_par_iter(scene.shapes.par_iter_mut().map(add));
+    for deformation in &mut scene.rig.deformations {
+        let sources = &copied[deformation.shape];
+        for target in &mut deformation.targets {
+            for list in [&mut target.positions, &mut target.normals, &mut target.tangents] {
+                list.extend(mesh::pick(list, sources));
+            }
+        }
+        deformation.influences.iter_mut().for_each(|list| list.extend(mesh::pick(list, sources)));
+    }
+}
+
+fn decode(bytes: &[u8], spent: &AtomicU64) -> Result<Image, Box<dyn std::error::Error>> {
+    let admit = |(width, height): (u32, u32)| {
+        let pixels = u64::from(width) * u64::from(height);
+        if pixels == 0 || width.max(height) > LONGEST_SIDE {
+            Err(format!("it is {width}x{height}, and a side can be from 1 to {LONGEST_SIDE}"))
+        } else if spent.fetch_add(pixels, Ordering::Relaxed) + pixels > MOST_PIXELS {
+            Err("the model's images come to more than 8 GiB".into())
+        } else {
+            Ok([width, height])
+        }
+    };
+    let (size, mut bytes) = if bytes.starts_with(b"\xabKTX 20") {
+        let fault = |cause| format!("it is not Basis Universal that can be read: {cause:?}");
+        let texture = basisu::Transcoder::new(bytes).map_err(fault)?;
+        let size = admit(texture.base_dimensions())?;
+        let (format, flags) = (basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE);
+        (size, texture.transcode_image(0, 0, 0, format, flags).map_err(fault)?)
+    } else {
+        // Of these formats only TGA has no signature.
+        let mut reader =
+            ImageReader::with_format(Cursor::new(bytes), ImageFormat::Tga).with_guessed_format()?;
+        let mut limits = Limits::default();
+        limits.max_alloc = Some(2 << 30);
+        reader.limits(limits);
+        let decoder = reader.into_decoder()?;
+        let size = admit(decoder.dimensions())?;
+        (size, image::DynamicImage::from_decoder(decoder)?.into_rgba8().into_raw())
+    };
+    bytes.resize(4 * size[0] as usize * size[1] as usize, 0);
+    bytes.shrink_to_fit();
+    Ok(Image { size, pixels: bytemuck::cast_vec(bytes) })
+}
+
+fn cast(mut image: Image, role: Role) -> Image {
+    let is_grey =
+        |&[red, green, blue, _]: &[u8; 4]| red.abs_diff(green).max(red.abs_diff(blue)) < 16;
+    match role {
+        Role::Opacity if image.pixels.iter().all(|pixel| pixel[3] == 255) => {
+            image.pixels.iter_mut().for_each(|pixel| pixel[3] = pixel[1]);
+            image
+        }
+        Role::Bump if image.pixels.iter().all(is_grey) => normals_of_heights(&image),
+        _ => image,
+    }
+}
+
+fn normals_of_heights(Image { size, pixels }: &Image) -> Image {
+    let [width, height] = size.map(|side| side as usize);
+    let at = |x: usize, y: usize| f32::from(pixels[y % height * width + x % width][1]);
+    let scale = BUMP_HEIGHT * width as f32 / (2.0 * 255.0);
+    let normal = |i: usize| {
+        let (x, y) = (i % width + width, i / width + height);
+        let (right, up) = (at(x + 1, y) - at(x - 1, y), at(x, y - 1) - at(x, y + 1));
+        let normal = Vec3::new(-right * scale, -up * scale, 1.0).normalize();
+        (normal * 127.5 + 128.0).extend(255.0).to_array().map(|it| it as u8)
+    };
+    Image { size: *size, pixels: (0..pixels.len()).into_par_iter().map(normal).collect() }
+}
