@@ -5,11 +5,10 @@ use gmath::{Bounds, DVec3};
 use mesh::Mesh;
 use scene::Form;
 
-/// Where to put the origin for a model with these points: at zero, unless that is so far away that
+/// Where to put the origin for a model with these bounds: at zero, unless that is so far away that
 /// an f32 would lose the model's details.
-pub(crate) fn origin_for(points: impl IntoIterator<Item = DVec3>) -> DVec3 {
-    let (min, max) = (points.into_iter().filter(|point| point.is_finite()))
-        .fold((DVec3::INFINITY, DVec3::NEG_INFINITY), |(min, max), it| (min.min(it), max.max(it)));
+pub(crate) fn origin_for(bounds: Bounds) -> DVec3 {
+    let (min, max) = (bounds.min.as_dvec3(), bounds.max.as_dvec3());
     // An f32 can then be moved by it exactly.
     let center = (0.5 * (min + max)).as_vec3().as_dvec3();
     let is_far = center.abs().max_element() > 16.0 * (max - min).max_element();
@@ -25,6 +24,8 @@ pub(crate) struct Geometry {
     pub(crate) origin: DVec3,
     /// The triangles that had a corner that is not finite.
     pub(crate) collapsed: usize,
+    /// Of all vertices, once it is known that those of the surface are finite and in use.
+    pub(crate) bounds: Option<Bounds>,
 }
 
 /// Tidies what `read` gives, which takes an origin from its positions before it narrows them. A
@@ -34,14 +35,17 @@ pub(crate) fn recentred<T>(
 ) -> Result<(Geometry, T), Problem> {
     let tidy = |origin| {
         let (mut geometry, rest) = read(origin)?;
-        (geometry.origin, geometry.collapsed) = (origin, geometry.surface.collapse_non_finite());
-        geometry.surface.drop_unused_vertices();
+        geometry.origin = origin;
+        if geometry.bounds.is_none() {
+            geometry.collapsed = geometry.surface.collapse_non_finite();
+            geometry.surface.drop_unused_vertices();
+            let meshes = geometry.loose.iter().filter_map(Form::mesh).chain([&geometry.surface]);
+            geometry.bounds = meshes.map(Mesh::bounds).reduce(Bounds::union);
+        }
         Ok((geometry, rest))
     };
     let first = tidy(DVec3::ZERO)?;
-    let meshes = first.0.loose.iter().filter_map(Form::mesh).chain([&first.0.surface]);
-    let bounds = meshes.map(Mesh::bounds).fold(Bounds::EMPTY, Bounds::union);
-    match origin_for([bounds.min.as_dvec3(), bounds.max.as_dvec3()]) {
+    match origin_for(first.0.bounds.unwrap_or(Bounds::EMPTY)) {
         DVec3::ZERO => Ok(first),
         origin => {
             drop(first);

@@ -5,8 +5,8 @@ use crate::recentre::{Geometry, recentred};
 use crate::source::{PIECE, Source};
 use crate::{Job, Problem, text};
 use gmath::color::srgb_to_linear;
-use gmath::{DVec3, Vec3, Vec4, zeroed_vec};
-use mesh::Mesh;
+use gmath::{Bounds, DVec3, Vec3, Vec4, zeroed_vec};
+use mesh::{Mesh, finite_bounds};
 use rayon::prelude::*;
 use scene::Scene;
 
@@ -44,10 +44,11 @@ pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Problem> {
     Ok(Scene { up: Vec3::Z, ..job.scene_of(geometry) })
 }
 
-fn loose_triangles(mut surface: Mesh) -> Geometry {
+/// The bounds are known if all corners are finite.
+fn loose_triangles((mut surface, bounds): (Mesh, Option<Bounds>)) -> Geometry {
     surface.triangles = zeroed_vec(surface.positions.len() / 3);
     (surface.triangles.as_flattened_mut().iter_mut().zip(0..)).for_each(|(index, i)| *index = i);
-    Geometry { surface, ..Geometry::default() }
+    Geometry { surface, bounds, ..Geometry::default() }
 }
 
 fn facet_count(declared: usize, length: usize, job: &mut Job) -> Result<usize, Problem> {
@@ -69,22 +70,24 @@ fn read_binary(
     count: usize,
     origin: DVec3,
     header: &[u8],
-) -> Result<Mesh, String> {
+) -> Result<(Mesh, Option<Bounds>), String> {
     const RUN: usize = PIECE / FACET;
     let (mut positions, mut spares) = (zeroed_vec::<Vec3>(3 * count), vec![0; count]);
     let runs = positions.as_chunks_mut::<3>().0.par_chunks_mut(RUN).zip(spares.par_chunks_mut(RUN));
-    runs.enumerate().try_for_each_init(Vec::new, |facets, (run, (triangles, spares))| {
+    let bounds = runs.enumerate().map_init(Vec::new, |facets, (run, (triangles, spares))| {
         facets.resize(spares.len(), [0; FACET]);
         source.read(HEADER + run * RUN * FACET, facets.as_flattened_mut())?;
-        for ((facet, corners), spare) in facets.iter().zip(triangles).zip(spares) {
+        for ((facet, corners), spare) in facets.iter().zip(&mut *triangles).zip(spares) {
             let numbers: [[u32; 3]; 3] = bytemuck::pod_read_unaligned(&facet[12..48]);
             let stored = numbers.map(|it| Vec3::from(it.map(u32::from_le).map(f32::from_bits)));
             *corners = stored.map(|it| it - origin.as_vec3());
             *spare = u16::from_le_bytes([facet[48], facet[49]]);
         }
-        Ok::<_, String>(())
-    })?;
-    Ok(Mesh { positions, colors: colors(header, &spares), ..Mesh::default() })
+        Ok::<_, String>(finite_bounds(triangles.as_flattened()))
+    });
+    let bounds =
+        bounds.try_reduce(|| Some(Bounds::EMPTY), |a, b| Ok(a.zip(b).map(|(a, b)| a.union(b))))?;
+    Ok((Mesh { positions, colors: colors(header, &spares), ..Mesh::default() }, bounds))
 }
 
 /// Five bits a channel in a facet's spare bytes. Materialise Magics names its default in the header,
@@ -93,7 +96,7 @@ fn colors(header: &[u8], spares: &[u16]) -> Vec<Vec4> {
     let magics = header.array_windows().find_map(|it: &[u8; 9]| it.strip_prefix(b"COLOR="));
     let is_own = |bits: u16| (bits >> 15 == 1) != magics.is_some();
     // Many writers leave the same zeros or spaces in every facet, whatever their header says.
-    if spares.iter().all(|&bits| !is_own(bits) || bits == 0) {
+    if spares.iter().fold(true, |all, &bits| all & (!is_own(bits) | (bits == 0))) {
         return Vec::new();
     }
     let usual = magics.map_or(Vec3::splat(0.88), |it| {
@@ -109,7 +112,12 @@ fn colors(header: &[u8], spares: &[u16]) -> Vec<Vec4> {
     spares.iter().flat_map(|&bits| [color(bits); 3]).collect()
 }
 
-fn read_text(source: &Source, start: usize, origin: DVec3, job: &Job) -> Result<Mesh, Problem> {
+fn read_text(
+    source: &Source,
+    start: usize,
+    origin: DVec3,
+    job: &Job,
+) -> Result<(Mesh, Option<Bounds>), Problem> {
     let last_facet_end = |text: &[u8]| {
         let is_end = |it: &[u8]| it[0] <= b' ' && it[1..].eq_ignore_ascii_case(b"endfacet");
         text.windows(9).rposition(is_end)
@@ -122,7 +130,8 @@ fn read_text(source: &Source, start: usize, origin: DVec3, job: &Job) -> Result<
         let piece = piece.map_err(|cause| job.problem(cause))?;
         positions.extend(piece.map_err(|(at, cause)| job.at(source.line_finder()(at), cause))?);
     }
-    Ok(Mesh { positions, ..Mesh::default() })
+    let bounds = finite_bounds(&positions);
+    Ok((Mesh { positions, ..Mesh::default() }, bounds))
 }
 
 /// The corners of the triangles in some whole facets. An error comes with how much text is left.

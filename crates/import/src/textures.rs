@@ -1,7 +1,7 @@
 //! What textured materials need: their images, and tangents under their normal maps.
 
 use gmath::Vec3;
-use image::{ImageDecoder, ImageFormat, ImageReader, Limits};
+use image::{ColorType, ImageDecoder, ImageFormat, ImageReader, Limits};
 use rayon::prelude::*;
 use scene::{Finish, Form, Image, Scene};
 use shade::Map;
@@ -136,11 +136,28 @@ fn decode(bytes: &[u8], spent: &AtomicU64) -> Result<Image, Box<dyn std::error::
         reader.limits(limits);
         let decoder = reader.into_decoder()?;
         let size = admit(decoder.dimensions())?;
-        (size, image::DynamicImage::from_decoder(decoder)?.into_rgba8().into_raw())
+        (size, rgba(decoder)?)
     };
     bytes.resize(4 * size[0] as usize * size[1] as usize, 0);
     bytes.shrink_to_fit();
     Ok(Image { size, pixels: bytemuck::cast_vec(bytes) })
+}
+
+fn rgba(decoder: impl ImageDecoder) -> image::ImageResult<Vec<u8>> {
+    let (kind, length) = (decoder.color_type(), decoder.total_bytes() as usize);
+    if !matches!(kind, ColorType::Rgb8 | ColorType::Rgba8) {
+        return Ok(image::DynamicImage::from_decoder(decoder)?.into_rgba8().into_raw());
+    }
+    // The usual kinds need no second buffer, which would add a third to the time.
+    let count = length / usize::from(kind.channel_count());
+    let mut bytes = gmath::zeroed_vec(4 * count);
+    decoder.read_image(&mut bytes[..length])?;
+    for i in (0..count).rev().take_while(|_| kind == ColorType::Rgb8) {
+        let pixel =
+            u32::from_le_bytes(*bytes[3 * i..].first_chunk().unwrap_or(&[0; 4])) | 0xff << 24;
+        bytes[4 * i..][..4].copy_from_slice(&pixel.to_le_bytes());
+    }
+    Ok(bytes)
 }
 
 fn cast(mut image: Image, role: Role) -> Image {

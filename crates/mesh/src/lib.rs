@@ -21,5 +21,5 @@ mod tessellate;
 mod tidy;
 
 pub use gmath;
-pub use mesh::{Mesh, pick};
+pub use mesh::{Mesh, finite_bounds, pick};
 pub use polygon::{Polygons, triangulate};

@@ -39,22 +39,8 @@ impl Mesh {
 
     /// The box around its finite vertices.
     pub fn bounds(&self) -> Bounds {
-        let of_run = |run: &[Vec3]| {
-            // Four vertices at a time are three whole vectors.
-            let (fours, rest) = run.as_chunks::<4>();
-            let (mut min, mut max) = ([Vec4::INFINITY; 3], [Vec4::NEG_INFINITY; 3]);
-            let mut zero = Vec4::ZERO;
-            for four in fours {
-                for (i, numbers) in bytemuck::cast::<_, [Vec4; 3]>(*four).into_iter().enumerate() {
-                    (min[i], max[i], zero) =
-                        (min[i].min(numbers), max[i].max(numbers), zero + numbers * 0.0);
-                }
-            }
-            let extremes = bytemuck::cast::<_, [Vec3; 8]>([min, max]);
-            if zero == Vec4::ZERO { extremes.iter().chain(rest) } else { run.iter().chain(&[]) }
-                .copied()
-                .collect()
-        };
+        let of_run =
+            |run: &[Vec3]| finite_bounds(run).unwrap_or_else(|| run.iter().copied().collect());
         self.positions.par_chunks(4 * GRAIN).map(of_run).reduce(|| Bounds::EMPTY, Bounds::union)
     }
 
@@ -111,4 +97,21 @@ impl Mesh {
 pub fn pick<T: Copy + Send + Sync>(values: &[T], sources: &[u32]) -> Vec<T> {
     let sources = if values.is_empty() { &[] } else { sources };
     sources.par_iter().with_min_len(GRAIN).map(|&i| values[i as usize]).collect()
+}
+
+/// The box around some points, if all are finite.
+pub fn finite_bounds(points: &[Vec3]) -> Option<Bounds> {
+    // Four points at a time are three whole vectors.
+    let (fours, rest) = points.as_chunks::<4>();
+    let (mut min, mut max, mut zeros) =
+        ([Vec4::INFINITY; 3], [Vec4::NEG_INFINITY; 3], [Vec4::ZERO; 3]);
+    for four in fours {
+        for (i, numbers) in bytemuck::cast::<_, [Vec4; 3]>(*four).into_iter().enumerate() {
+            (min[i], max[i], zeros[i]) =
+                (min[i].min(numbers), max[i].max(numbers), zeros[i] + numbers * 0.0);
+        }
+    }
+    let extremes = bytemuck::cast::<_, [Vec3; 8]>([min, max]);
+    let is_finite = zeros == [Vec4::ZERO; 3] && rest.iter().all(|it| it.is_finite());
+    is_finite.then(|| extremes.iter().chain(rest).copied().collect())
 }

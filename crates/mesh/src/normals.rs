@@ -5,24 +5,15 @@
 
 use crate::Mesh;
 use crate::mesh::GRAIN;
-use gmath::{Vec3, zeroed_vec};
+use gmath::glam::Vec3A;
+use gmath::{Mat4, Vec3, Vec4, zeroed_vec};
 use rayon::prelude::*;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// A face looks for its fan among this many, which keeps a vertex of very many faces linear.
 const FANS_SEARCHED: usize = 16;
 
 /// In a smoothing group a cube comes out round, but faces that are back to back stay apart.
 const GROUP_CREASE: f32 = 1.75;
-
-/// The faces around a vertex.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct Ring {
-    normal: Vec3,
-    /// The exclusive or of their other corners, each of which comes twice if the ring is closed.
-    gap: u32,
-}
 
 /// What decides which faces share a normal.
 struct Faces<'a> {
@@ -35,11 +26,45 @@ struct Faces<'a> {
 
 impl Faces<'_> {
     /// As long as the face is large.
-    #[inline]
-    fn normal(&self, &[a, b, c]: &[u32; 3]) -> Vec3 {
-        let [a, b, c] = [a, b, c].map(|i| self.positions[i as usize]);
-        let normal = ((b - a) * self.scale).cross((c - a) * self.scale);
-        if normal.element_sum().is_finite() { normal } else { Vec3::ZERO }
+    #[inline(always)]
+    fn normal(&self, &[a, b, c]: &[u32; 3]) -> Vec3A {
+        let at = |vertex: u32| Vec3A::from(self.positions[vertex as usize]);
+        let normal = ((at(b) - at(a)) * self.scale).cross((at(c) - at(a)) * self.scale);
+        if normal.is_finite() { normal } else { Vec3A::ZERO }
+    }
+
+    /// For each vertex the sum of its faces' normals, and a w that is 0 if that is its normal: if
+    /// the faces close around it, are of one group, and each is near the sum of those before it.
+    fn sums(&self, triangles: &[[u32; 3]]) -> Vec<Vec4> {
+        let mut sums = zeroed_vec::<Vec4>(self.positions.len());
+        let cosines = self.cosines(0.5);
+        for (face, corners @ &[a, b, c]) in triangles.iter().enumerate() {
+            let (normal, cosine) =
+                (self.normal(corners), cosines[usize::from(self.group(face) != 0)]);
+            let before = [sums[a as usize], sums[b as usize], sums[c as usize]];
+            let Mat4 { x_axis: x, y_axis: y, z_axis: z, .. } =
+                Mat4::from_cols(before[0], before[1], before[2], normal.extend(0.0)).transpose();
+            let (dots, squares) =
+                (x * normal.x + y * normal.y + z * normal.z, x * x + y * y + z * z);
+            let is_sharp = (dots * dots.abs()).cmplt(squares * (squares.w * cosine * cosine));
+            // Around a closed ring, each neighbour comes once before the vertex and once after it.
+            let gap = |next: u32, previous: u32| next.wrapping_sub(previous) as i32 as f32;
+            sums[a as usize] = before[0] + normal.extend(gap(b, c));
+            sums[b as usize] = before[1] + normal.extend(gap(c, a));
+            sums[c as usize] = before[2] + normal.extend(gap(a, b));
+            if is_sharp.bitmask() & 7 != 0 {
+                (0..3)
+                    .filter(|&i| is_sharp.test(i))
+                    .for_each(|i| sums[corners[i] as usize].w = f32::NAN);
+            }
+        }
+        let mut groups = vec![None; if self.groups.is_empty() { 0 } else { sums.len() }];
+        for (corners, &group) in triangles.iter().zip(self.groups) {
+            let others =
+                corners.iter().filter(|&&it| *groups[it as usize].get_or_insert(group) != group);
+            others.for_each(|&vertex| sums[vertex as usize].w = f32::NAN);
+        }
+        sums
     }
 
     #[inline]
@@ -65,53 +90,25 @@ impl Mesh {
     /// Edges between groups are sharp. In any group but 0, the others are smooth up to 100 degrees.
     pub fn generate_normals_in_groups(&mut self, groups: &[u32], crease: f32) {
         let size = self.bounds().size().max_element();
-        let faces = Faces { positions: &self.positions, scale: size.recip(), groups, crease };
-        let mut rings = zeroed_vec::<Ring>(self.positions.len());
-        for corners @ &[a, b, c] in &self.triangles {
-            let normal = faces.normal(corners);
-            for vertex in [a, b, c] {
-                let ring = &mut rings[vertex as usize];
-                (ring.normal, ring.gap) = (ring.normal + normal, ring.gap ^ a ^ b ^ c ^ vertex);
-            }
-        }
+        let faces = Faces { positions: &self.positions, scale: 1024.0 / size, groups, crease };
+        let sums = faces.sums(&self.triangles);
         if self.normals.is_empty() {
-            self.normals = zeroed_vec(rings.len());
+            self.normals = zeroed_vec(sums.len());
         }
-        let settle = |(normal, ring): (&mut Vec3, &Ring)| {
-            *normal = ring.normal.normalize_or(*normal);
-            AtomicBool::new(ring.gap != 0)
-        };
-        let is_hard: Vec<_> =
-            self.normals.par_iter_mut().zip(&rings).with_min_len(GRAIN).map(settle).collect();
-        drop(rings);
-        self.mark_creases(&faces, &is_hard);
+        let mut is_hard = vec![false; sums.len()];
+        let runs = self.normals.par_chunks_mut(GRAIN).zip(is_hard.par_chunks_mut(GRAIN));
+        runs.zip(sums.par_chunks(GRAIN)).for_each(|((normals, is_hard), sums)| {
+            for ((normal, is_hard), sum) in normals.iter_mut().zip(is_hard).zip(sums) {
+                (*normal, *is_hard) = (sum.truncate().normalize_or(*normal), sum.w != 0.0);
+            }
+        });
+        drop(sums);
 
-        let is_hard = Vec::from_iter(is_hard.into_iter().map(AtomicBool::into_inner));
         let (corners, starts) = self.corners_by_position(&is_hard);
         let lists = starts.array_windows().map(|&[from, to]| &corners[from as usize..to as usize]);
         let (sources, normals) = split(&faces, lists, &mut self.triangles, &mut self.normals);
         self.repeat_vertices(&sources);
         self.normals[is_hard.len()..].copy_from_slice(&normals);
-    }
-
-    /// Faces within half the crease angle of their mean are within all of it of each other.
-    fn mark_creases(&self, faces: &Faces, is_hard: &[AtomicBool]) {
-        let mut group_at = vec![0; if faces.groups.is_empty() { 0 } else { is_hard.len() }];
-        for (corners, &group) in self.triangles.iter().zip(faces.groups) {
-            corners.iter().for_each(|&vertex| group_at[vertex as usize] = group);
-        }
-        let cosines = faces.cosines(0.5);
-        self.triangles.par_iter().enumerate().with_min_len(GRAIN).for_each(|(face, corners)| {
-            let (normal, group) = (faces.normal(corners), faces.group(face));
-            let least = cosines[usize::from(group != 0)] * normal.length();
-            for vertex in corners.map(|it| it as usize) {
-                if self.normals[vertex].dot(normal) < least
-                    || group_at.get(vertex).is_some_and(|&it| it != group)
-                {
-                    is_hard[vertex].store(true, Relaxed);
-                }
-            }
-        });
     }
 
     /// The corners at the `chosen` vertices, grouped by position, and where the groups start and end.
@@ -137,8 +134,12 @@ impl Mesh {
             places[vertex] = if first == vertex { starts.len() as u32 - 1 } else { places[first] };
             starts.extend((first == vertex).then_some(0));
         }
-        let indices = self.triangles.as_flattened().iter().map(|&it| it as usize).enumerate();
-        let wanted = Vec::from_iter(indices.filter(|it| chosen[it.1]).map(|it| it.0 as u32));
+        let mut wanted = Vec::new();
+        for (corner, &vertex) in self.triangles.as_flattened().iter().enumerate() {
+            if chosen[vertex as usize] {
+                wanted.push(corner as u32);
+            }
+        }
         let place = |corner: u32| places[self.triangles.as_flattened()[corner as usize] as usize];
         wanted.iter().for_each(|&corner| starts[place(corner) as usize] += 1);
         (1..starts.len()).for_each(|i| starts[i] += starts[i - 1]);
@@ -169,7 +170,7 @@ fn split<'a>(
         members.clear();
         for &corner in corners {
             let face = corner as usize / 3;
-            let (normal, group) = (faces.normal(&triangles[face]), faces.group(face));
+            let (normal, group) = (Vec3::from(faces.normal(&triangles[face])), faces.group(face));
             let least = cosines[usize::from(group != 0)] * normal.length();
             let joins = |&fan: &usize| fans[fan].2 == group && fans[fan].0.dot(normal) >= least;
             let fan = (0..fans.len()).rev().take(FANS_SEARCHED).find(joins).unwrap_or_else(|| {

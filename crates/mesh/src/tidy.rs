@@ -7,8 +7,7 @@ impl Mesh {
     /// Collapses to a point each triangle with a corner that is not finite, and counts those. The
     /// others keep their numbers. If there are no others, no triangle is left.
     pub fn collapse_non_finite(&mut self) -> usize {
-        let numbers: &[f32] = bytemuck::cast_slice(&self.positions);
-        if numbers.iter().fold(true, |all, number| all & number.is_finite()) {
+        if crate::finite_bounds(&self.positions).is_some() {
             return 0;
         }
         let is_sound =

@@ -37,6 +37,9 @@ pub(super) const SUPPORTED: [&str; 18] = [
 /// may come to only so many bytes, and so many more for each of its own, up to a limit.
 const ALLOWANCE: [u64; 3] = [64 << 20, 2048, 8 << 30];
 
+/// In bytes.
+const SMALL_ACCESSOR: u64 = 4096;
+
 pub(super) struct Document<'a> {
     pub(super) root: Root,
     pub(super) sources: Vec<Source<'a>>,
@@ -64,6 +67,15 @@ impl<'a> Document<'a> {
             buffers.push((place, 0..sources[place].len()));
         }
         let length: u64 = sources.iter().map(|it| it.len() as u64).sum();
+        // Many small parts are got sooner from memory than by a call to the system for each.
+        if length < SMALL_ACCESSOR * root.accessors.len() as u64 {
+            for (source, range) in &mut buffers {
+                if matches!(sources[*source], Source::File(..)) && range.end > 0 {
+                    sources[*source] = sources[*source].part(range.clone())?.into_owned().into();
+                    *range = 0..range.len();
+                }
+            }
+        }
         let allowance = (ALLOWANCE[0] + ALLOWANCE[1] * length).min(ALLOWANCE[2]);
         let mut document = Self { root, sources, buffers, allowance, spent: AtomicU64::new(0) };
         document.decompress_views()?;

@@ -18,7 +18,6 @@ use crate::source::Source;
 use crate::{Job, Problem};
 use document::{Document, SUPPORTED};
 use gmath::{Bounds, DVec3};
-use rayon::prelude::*;
 use scene::{Morph, Scene};
 
 pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Problem> {
@@ -43,12 +42,12 @@ pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Problem> {
         job.warn(format_args!("drawn without its {}", unknown.join(", ")));
     }
     drop(document);
-    settle(&mut scene);
+    settle(&mut scene, &rest.bounds);
     Ok(scene)
 }
 
 /// Puts all in the file's own pose, near the origin.
-fn settle(scene: &mut Scene) {
+fn settle(scene: &mut Scene, bounds: &[Option<Bounds>]) {
     for deformation in &mut scene.rig.deformations {
         let Some(mesh) = scene.shapes[deformation.shape].form.mesh() else { continue };
         let tangents = mesh.tangents.iter().map(|it| it.truncate()).collect();
@@ -56,12 +55,13 @@ fn settle(scene: &mut Scene) {
             Morph { positions: mesh.positions.clone(), normals: mesh.normals.clone(), tangents };
     }
     scene.pose(&[], 0.0);
-    let bounds =
-        scene.shapes.par_iter().map(|it| it.form.mesh().map_or(Bounds::EMPTY, mesh::Mesh::bounds));
-    let bounds = Vec::from_par_iter(bounds);
+    let measured = |(shape, known): (&scene::Shape, &Option<Bounds>)| {
+        known.or_else(|| shape.form.mesh().map(mesh::Mesh::bounds)).unwrap_or(Bounds::EMPTY)
+    };
+    let bounds = Vec::from_iter(scene.shapes.iter().zip(bounds).map(measured));
     let placed = scene.objects.iter().map(|it| bounds[it.shape].transformed(&it.transform));
     let all = placed.fold(Bounds::EMPTY, Bounds::union);
-    scene.origin = origin_for([all.min.as_dvec3(), all.max.as_dvec3()]);
+    scene.origin = origin_for(all);
     if scene.origin != DVec3::ZERO {
         scene.pose(&[], 0.0);
     }

@@ -5,7 +5,7 @@ use super::nodes::Tree;
 use super::primitive::{Decoded, Request};
 use super::schema::{Node, Whole};
 use crate::textures::Wanted;
-use gmath::{Mat4, Quat, Vec3, Vec4};
+use gmath::{Bounds, Mat4, Quat, Vec3, Vec4};
 use rayon::prelude::*;
 use scene::{Deformation, Object, Scene, Shape};
 use shade::Map;
@@ -33,12 +33,19 @@ pub(super) struct Remainder {
     pub(super) images: Wanted<Whole>,
     pub(super) causes: Vec<String>,
     pub(super) collapsed: usize,
+    /// For each shape.
+    pub(super) bounds: Vec<Option<Bounds>>,
 }
 
 impl Document<'_> {
     /// Adds objects for `Scene::pose` to put in place, with their shapes, materials and skins.
     pub(super) fn add_objects(&self, tree: &Tree, scene: &mut Scene) -> Result<Remainder, String> {
-        let mut rest = Remainder { images: Wanted::new(), causes: Vec::new(), collapsed: 0 };
+        let mut rest = Remainder {
+            images: Wanted::new(),
+            causes: Vec::new(),
+            collapsed: 0,
+            bounds: Vec::new(),
+        };
         let (mut plans, mut placements, mut objects) = (Vec::new(), Vec::new(), 0usize);
         let (mut shared, mut materials, mut skins) =
             (HashMap::new(), HashMap::new(), HashMap::new());
@@ -83,7 +90,7 @@ impl Document<'_> {
             }
             placements.push((place, node, first..first + primitives.len()));
         }
-        rest.collapsed = self.add_shapes(&plans, scene)?;
+        self.add_shapes(&plans, scene, &mut rest)?;
 
         let is_instanced = placements.iter().any(|it| it.1.extensions.get(INSTANCING).is_some());
         scene.objects.reserve_exact(objects);
@@ -101,8 +108,12 @@ impl Document<'_> {
         Ok(rest)
     }
 
-    /// Gives the number of triangles that had a corner that is not finite.
-    fn add_shapes(&self, plans: &[Plan], scene: &mut Scene) -> Result<usize, String> {
+    fn add_shapes(
+        &self,
+        plans: &[Plan],
+        scene: &mut Scene,
+        rest: &mut Remainder,
+    ) -> Result<(), String> {
         let corners = |plan: &Plan| {
             let primitive = plan.request.primitive;
             self.count(primitive.indices.or_else(|| primitive.attributes.get("POSITION").copied())?)
@@ -113,17 +124,17 @@ impl Document<'_> {
         }
         let decoded =
             Vec::from_par_iter(plans.par_iter().map(|plan| self.primitive(&plan.request)));
-        let mut all_collapsed = 0;
         scene.shapes.reserve_exact(plans.len());
         for (&Plan { place: (mesh, i), material, node, .. }, result) in plans.iter().zip(decoded) {
-            let Decoded { form, deformation, collapsed } =
+            let Decoded { form, deformation, collapsed, bounds } =
                 result.map_err(|cause| format!("meshes[{mesh}].primitives[{i}]: {cause}"))?;
             let shape = scene.shapes.len();
             scene.rig.deformations.extend(deformation.map(|it| Deformation { shape, node, ..*it }));
             scene.shapes.push(Shape { form, material, numbers: Vec::new() });
-            all_collapsed += collapsed;
+            rest.collapsed += collapsed;
+            rest.bounds.push(bounds);
         }
-        Ok(all_collapsed)
+        Ok(())
     }
 
     fn copy_attributes(node: &Node) -> [Option<Whole>; 3] {

@@ -4,8 +4,8 @@ use super::accessor::Scalar;
 use super::compression::Draco;
 use super::document::Document;
 use super::schema::{Attributes, Primitive, Whole};
-use gmath::{Vec3, Vec4};
-use mesh::{Mesh, pick};
+use gmath::{Bounds, Vec3, Vec4};
+use mesh::{Mesh, finite_bounds, pick};
 use scene::{Deformation, Form, Morph};
 use std::ops::Range;
 
@@ -24,6 +24,8 @@ pub(super) struct Decoded {
     pub(super) deformation: Option<Box<Deformation>>,
     /// The triangles that had a corner that is not finite.
     pub(super) collapsed: usize,
+    /// Those of its vertices, if they were found along the way.
+    pub(super) bounds: Option<Bounds>,
 }
 
 /// The vertices that a primitive uses. Many often share one long list.
@@ -114,6 +116,7 @@ impl Document<'_> {
         let vertices = Vertices { document: self, attributes, draco: draco.as_ref(), range };
         let (mut mesh, mut deformation) = (vertices.mesh(request)?, vertices.deformation(request)?);
 
+        let bounds = finite_bounds(&mesh.positions);
         let mode = mode.filter(|_| draco.is_none()).map_or(4, |Whole(mode)| mode);
         let (form, kept, collapsed) = if mode < 4 {
             let vertices = loose(mode, indices);
@@ -122,9 +125,11 @@ impl Document<'_> {
             (form(mesh.picked(&vertices)), Some(vertices), 0)
         } else {
             mesh.triangles = triangles(mode, indices)?;
-            let (collapsed, kept) = (mesh.collapse_non_finite(), mesh.drop_unused_vertices());
+            let collapsed = if bounds.is_some() { 0 } else { mesh.collapse_non_finite() };
+            let kept = mesh.drop_unused_vertices();
             (Form::Mesh(mesh), kept, collapsed)
         };
+        let bounds = bounds.filter(|_| kept.is_none() && deformation.is_none());
         if let (Some(deformation), Some(kept)) = (&mut deformation, kept) {
             self.spend(kept.len(), 36 * deformation.targets.len())?;
             for Morph { positions, normals, tangents } in &mut deformation.targets {
@@ -134,7 +139,7 @@ impl Document<'_> {
             }
             deformation.influences.iter_mut().for_each(|list| *list = pick(list, &kept));
         }
-        Ok(Decoded { form, deformation, collapsed })
+        Ok(Decoded { form, deformation, collapsed, bounds })
     }
 }
 

@@ -114,12 +114,10 @@ impl Reader {
         if self.highest[0].0 as usize > file_length / 6 {
             return Ok(());
         }
-        let resolved = |corner: &[i32; 3]| {
-            [0, 1, 2].map(|kind| match corner[kind] {
-                0 => ABSENT,
-                number @ 1.. => number as u32 - 1,
-                place => (place + TOO_MANY + before[kind]) as u32,
-            })
+        let resolved = |index: i32, kind: usize| match index {
+            0 => ABSENT,
+            number @ 1.. => number as u32 - 1,
+            place => (place + TOO_MANY + before[kind]) as u32,
         };
         let mut corners = &piece.corners[..];
         for step in piece.steps {
@@ -129,7 +127,9 @@ impl Reader {
                 _ => 0,
             };
             let (own, first) = (corners.split_off(..count as usize), self.polygons.corners.len());
-            let found = own.unwrap_or_default().iter().map(|it| self.vertices.find(resolved(it)));
+            let found = own.unwrap_or_default().iter().map(|&[position, uv, normal]| {
+                self.vertices.find([resolved(position, 0), resolved(uv, 1), resolved(normal, 2)])
+            });
             self.polygons.corners.extend(found);
             self.follow(step, first);
         }
@@ -195,8 +195,10 @@ impl Reader {
         };
         let mut loose = Vec::from_iter(self.loose.iter().map(form));
         let outline = &mut self.outline;
-        outline.is_cloud =
-            outline.runs.is_empty() && loose.is_empty() && outline.first_curve.is_none() && !surface.positions.is_empty();
+        outline.is_cloud = outline.runs.is_empty()
+            && loose.is_empty()
+            && outline.first_curve.is_none()
+            && !surface.positions.is_empty();
         if outline.is_cloud {
             loose.push(Form::Points(std::mem::take(&mut surface)));
             outline.loose_parts.push(self.part);

@@ -163,26 +163,32 @@ impl Piece {
         while words.any() {
             let word = words.0;
             let broken = || format!("{} is not a corner of a face", text::first_word(word));
-            let mut corner = words.corner().ok_or_else(broken)?;
-            if corner[0] == 0 {
+            let (position, uv, normal) = words.corner().ok_or_else(broken)?;
+            if position == 0 {
                 return Err("face uses vertex 0, but they count from 1".into());
             }
-            for (kind, index) in corner.iter_mut().enumerate() {
-                if *index > self.highest[kind].0 {
-                    self.highest[kind] = (*index, at);
-                } else if *index < 0 {
-                    let count = [self.positions.len(), self.uvs.len(), self.normals.len()][kind];
-                    let place = count as i32 + *index;
-                    if place < self.lowest[kind].0 {
-                        self.lowest[kind] = (place, at, *index);
-                    }
-                    *index = place - TOO_MANY;
-                }
-            }
-            (size, has_normals) = (size + 1, has_normals & (corner[2] != 0));
+            let corner =
+                [self.note(0, position, at), self.note(1, uv, at), self.note(2, normal, at)];
+            (size, has_normals) = (size + 1, has_normals & (normal != 0));
             self.corners.push(corner);
         }
         Ok((size, has_normals))
+    }
+
+    /// An index as [`corners`](Self::corners) has it.
+    #[inline(always)]
+    fn note(&mut self, kind: usize, index: i32, at: usize) -> i32 {
+        if index >= 0 {
+            if index > self.highest[kind].0 {
+                self.highest[kind] = (index, at);
+            }
+            return index;
+        }
+        let place = [self.positions.len(), self.uvs.len(), self.normals.len()][kind] as i32 + index;
+        if place < self.lowest[kind].0 {
+            self.lowest[kind] = (place, at, index);
+        }
+        place - TOO_MANY
     }
 }
 
@@ -197,7 +203,7 @@ fn ends_word(byte: u8) -> bool {
 
 impl<'a> Words<'a> {
     /// Goes to the statement's next word, if it has one.
-    #[inline]
+    #[inline(always)]
     fn any(&mut self) -> bool {
         loop {
             self.0 = match self.0 {
@@ -239,18 +245,20 @@ impl<'a> Words<'a> {
     }
 
     /// Up to three indices with slashes between them. Those after the first may be left out.
-    #[inline]
-    fn corner(&mut self) -> Option<[i32; 3]> {
-        let mut corner = [self.index()?, 0, 0];
-        for index in &mut corner[1..] {
-            let [b'/', rest @ ..] = self.0 else { break };
-            self.0 = rest;
-            *index = self.index().unwrap_or(0);
-        }
+    #[inline(always)]
+    fn corner(&mut self) -> Option<(i32, i32, i32)> {
+        let corner = (self.index()?, self.after_slash(), self.after_slash());
         self.0.first().is_none_or(|&next| ends_word(next)).then_some(corner)
     }
 
-    #[inline]
+    #[inline(always)]
+    fn after_slash(&mut self) -> i32 {
+        let [b'/', rest @ ..] = self.0 else { return 0 };
+        self.0 = rest;
+        self.index().unwrap_or(0)
+    }
+
+    #[inline(always)]
     fn index(&mut self) -> Option<i32> {
         let (sign, digits) = match self.0 {
             [b'-', rest @ ..] => (-1, rest),

@@ -36,7 +36,7 @@ pub(super) struct Vertices {
 
 impl Vertices {
     /// The vertex of a corner, whose data may come later in the file.
-    #[inline]
+    #[inline(always)]
     pub(super) fn find(&mut self, [position, uv, normal]: [u32; 3]) -> u32 {
         let (place, uv_and_normal) = (position as usize, [uv, normal]);
         if place >= self.first_uses.len() {

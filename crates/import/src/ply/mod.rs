@@ -52,7 +52,7 @@ fn read_body(
 ) -> Result<(Geometry, Option<Problem>), Problem> {
     let (mut body, mut contents) =
         (Body::new(source, header), Contents::new(header, origin, source.len()));
-    let located = |body: &Body, cause: &str| match (header.encoding, body.offset(source, header)) {
+    let located = |body: &Body, cause: &str| match (header.encoding, body.offset()) {
         (Encoding::Text, offset) => job.at(source.line_finder()(offset), cause),
         (_, offset) => job.problem(format!("byte {offset}: {cause}")),
     };

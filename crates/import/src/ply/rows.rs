@@ -10,11 +10,14 @@ use crate::text;
 /// The most rows in a table, whose columns then stay in the cache.
 const MOST_ROWS: usize = 1024;
 
-/// Some more bytes, and why no others follow, if it is not just that the file ends.
+/// Some more doubles, and why no others follow, if it is not just that the file ends.
 type Block = (Vec<u8>, Option<String>);
 
 pub(super) struct Body<'a> {
+    source: &'a Source<'a>,
+    start: usize,
     encoding: Encoding,
+    /// Only for text.
     blocks: Box<dyn Iterator<Item = Result<Block, String>> + 'a>,
     /// What has been fetched, how much of that has been read, and how much came before it.
     bytes: Vec<u8>,
@@ -90,26 +93,24 @@ impl Table<'_> {
 impl<'a> Body<'a> {
     pub(super) fn new(source: &'a Source, header: &Header) -> Self {
         let (encoding, length) = (header.encoding, (source.len() - header.end) as u64);
-        let (blocks, most): (Box<dyn Iterator<Item = _>>, _) = if encoding == Encoding::Text {
-            (Box::new(source.pieces(header.end, last_space, |it, _| doubles(it))), 4 * length + 4)
-        } else {
-            let block = |at| Ok((source.part(at..at + PIECE)?.into_owned(), None));
-            (Box::new((header.end..source.len()).step_by(PIECE).map(block)), length)
-        };
-        Self { encoding, blocks, bytes: Vec::new(), at: 0, before: 0, most, fault: None }
+        let blocks = Box::new(source.pieces(header.end, last_space, |it, _| doubles(it)));
+        let most = if encoding == Encoding::Text { 4 * length + 4 } else { length };
+        let (bytes, at, before, fault) = Default::default();
+        Self { source, start: header.end, encoding, blocks, bytes, at, before, most, fault }
     }
 
     /// Where in the file it has got to. In text that takes another reading.
-    pub(super) fn offset(&self, source: &Source, header: &Header) -> usize {
+    pub(super) fn offset(&self) -> usize {
         if self.encoding != Encoding::Text {
-            return header.end + self.before + self.at;
+            return self.start + self.before + self.at;
         }
         let starts = |text: &[u8], offset: usize| {
             let words = text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
             Vec::from_iter(words.map(|it| offset + it.as_ptr().addr() - text.as_ptr().addr()))
         };
-        let words = source.pieces(header.end, last_space, starts).map_while(Result::ok).flatten();
-        words.take((self.before + self.at) / 8 + 1).last().unwrap_or(header.end)
+        let words =
+            self.source.pieces(self.start, last_space, starts).map_while(Result::ok).flatten();
+        words.take((self.before + self.at) / 8 + 1).last().unwrap_or(self.start)
     }
 
     /// Makes sure of `count` more bytes.
@@ -118,11 +119,18 @@ impl<'a> Body<'a> {
             if let Some(fault) = &self.fault {
                 return Err(fault.clone());
             }
-            let block;
-            (block, self.fault) = self.blocks.next().ok_or("the file ends")??;
             self.bytes.drain(..self.at);
             self.before += std::mem::take(&mut self.at);
-            self.bytes.extend(block);
+            if self.encoding == Encoding::Text {
+                let block;
+                (block, self.fault) = self.blocks.next().ok_or("the file ends")??;
+                self.bytes.extend(block);
+                continue;
+            }
+            let (kept, next) = (self.bytes.len(), self.start + self.before + self.bytes.len());
+            self.bytes.resize(kept + PIECE.min(self.source.len() - next), 0);
+            self.source.read(next, &mut self.bytes[kept..])?;
+            self.fault = (self.bytes.len() == kept).then(|| "the file ends".into());
         }
         Ok(())
     }
