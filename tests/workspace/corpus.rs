@@ -40,12 +40,12 @@ const SPD: [(&str, [u64; 4]); 7] = [
 #[ignore = "needs the corpus"]
 fn the_spd_scenes_have_their_published_ray_counts_and_look_like_their_pictures() {
     let mut settings = Settings::new([513; 2]);
-    (settings.samples, settings.max_depth, settings.min_weight) = (1, Some(5), Some(0.0));
+    (settings.samples, settings.max_depth, settings.min_weight) = (Some(1), Some(5), Some(0.0));
     for (name, published) in SPD {
         let scene = import::load(&corpus(&format!("spd/{name}.nff"))).unwrap().scene;
         let camera = Viewpoint::default().camera(&scene, settings.size).unwrap();
         let picture =
-            Renderer::new(&scene, Engine::Trace).unwrap().picture(&camera, &settings).unwrap();
+            Renderer::new(scene, Engine::Trace).unwrap().picture(&camera, &settings).unwrap();
         let RayCounts { eye_hits, reflect, refract, shadow, .. } = picture.rays;
         for (ours, published) in [eye_hits, reflect, refract, shadow].into_iter().zip(published) {
             assert!(
@@ -70,11 +70,11 @@ fn the_spd_scenes_have_their_published_ray_counts_and_look_like_their_pictures()
 #[ignore = "needs the corpus"]
 fn scd09_scenes_without_bounces_match_a_student_s_pictures() {
     let mut settings = Settings::new([512; 2]);
-    (settings.samples, settings.max_depth) = (1, Some(1));
+    (settings.samples, settings.max_depth) = (Some(1), Some(1));
     for (name, percent) in [("threespheres", 97.0), ("ellipsoids", 95.0), ("keepon", 99.0)] {
         let scene = import::load(&corpus(&format!("scd/cs184/{name}.scd"))).unwrap().scene;
         let camera = Viewpoint::default().camera(&scene, settings.size).unwrap();
-        let ours = Renderer::new(&scene, Engine::Trace)
+        let ours = Renderer::new(scene, Engine::Trace)
             .unwrap()
             .picture(&camera, &settings)
             .unwrap()
@@ -109,7 +109,7 @@ fn compressed_models_look_like_their_plain_copies() {
                 Settings::new([128; 2]),
             );
             let camera = Viewpoint::default().camera(&scene, settings.size).unwrap();
-            Renderer::new(&scene, Engine::Raster)
+            Renderer::new(scene, Engine::Raster)
                 .unwrap()
                 .picture(&camera, &settings)
                 .unwrap()

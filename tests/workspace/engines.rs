@@ -11,13 +11,13 @@ use scene::{Form, Image, Material, Object, Scene, TextureUse};
 pub(crate) fn assert_engines_agree(scene: &Scene, viewpoint: &Viewpoint) {
     const SIDE: usize = 400;
     let mut settings = Settings::new([SIDE as u32; 2]);
-    (settings.samples, settings.max_depth, settings.shadows) = (1, Some(1), Shadows::None);
+    (settings.samples, settings.max_depth, settings.shadows) = (Some(1), Some(1), Shadows::None);
     let camera = viewpoint.camera(scene, settings.size).unwrap();
     let [(raster, raster_depth), (trace, depth)] = [Engine::Raster, Engine::Trace].map(|engine| {
-        let mut renderer = Renderer::new(scene, engine).unwrap();
+        let mut renderer = Renderer::new(scene.clone(), engine).unwrap();
         (
             renderer.picture(&camera, &settings).unwrap().pixels,
-            renderer.depth(&camera, settings.size).unwrap(),
+            renderer.survey(&camera, &settings).unwrap().depths,
         )
     });
     let is_inside = |&i: &usize| {
@@ -60,7 +60,7 @@ fn three_balls(normals: bool) -> Scene {
         Form::Mesh(mesh),
         Material {
             maps: vec![(shade::Map::Color, TextureUse::new(0))],
-            ..shade::Material::pbr(Vec3::ONE, 0.3, 0.4).into()
+            ..shade::Physical::new(Vec3::ONE, 0.3, 0.4).into()
         },
     );
     let copy = |x: f32, scale| {
@@ -99,7 +99,11 @@ fn framing_fills_nine_tenths_of_the_picture_at_any_scale_and_shape() {
             .iter_mut()
             .for_each(|it| it.transform = Mat4::from_scale(Vec3::splat(scale)) * it.transform);
         let camera = Viewpoint::default().camera(&scene, size).unwrap();
-        let depth = Renderer::new(&scene, Engine::Raster).unwrap().depth(&camera, size).unwrap();
+        let depth = Renderer::new(scene, Engine::Raster)
+            .unwrap()
+            .survey(&camera, &Settings::new(size))
+            .unwrap()
+            .depths;
         let covered = (0..).zip(depth).filter(|it| it.1.is_finite()).map(|(i, _)| {
             Vec3::new(
                 (i % size[0]) as f32 / size[0] as f32,
@@ -137,7 +141,11 @@ fn turned_objects_shade_like_meshes_with_the_turn_baked_in() {
         (Settings::new([200; 2]), Viewpoint::default().camera(&placed, [200; 2]).unwrap());
     for engine in [Engine::Raster, Engine::Trace] {
         let [placed, baked] = [&placed, &baked].map(|scene| {
-            Renderer::new(scene, engine).unwrap().picture(&camera, &settings).unwrap().pixels
+            Renderer::new(scene.clone(), engine)
+                .unwrap()
+                .picture(&camera, &settings)
+                .unwrap()
+                .pixels
         });
         assert!(
             post::compare(&placed, &baked, 1).outliers < 20

@@ -10,10 +10,10 @@ use std::fmt;
 use std::path::PathBuf;
 
 /// How far each channel of a pixel may be from the golden one, of 255.
-pub const TOLERANCE: u8 = 1;
+pub const TOLERANCE: u8 = post::Tolerance::ROUNDING.channel;
 
 /// How many pixels may be further. Without fused multiply-add, a few samples cross an edge.
-pub const OUTLIERS: usize = 8;
+pub const OUTLIERS: usize = post::Tolerance::ROUNDING.outliers;
 
 /// Scenes, and where their images are.
 pub struct Suite<'a> {
@@ -48,7 +48,7 @@ fn mismatch(expected: &RgbaImage, actual: &RgbaImage) -> Option<String> {
     if (width, height) != (new_width, new_height) {
         return Some(format!("resized from {width}x{height} to {new_width}x{new_height}"));
     }
-    let post::Difference { largest, outliers } =
+    let post::Difference { largest, outliers, .. } =
         post::compare(pixels(expected), pixels(actual), TOLERANCE);
     (outliers > OUTLIERS).then(|| format!("changed in {outliers} pixels, by up to {largest}/255"))
 }

@@ -1,5 +1,5 @@
-use crate::common::Common;
-use crate::output::{self, Outputs};
+use crate::common::Reading;
+use crate::output::{Claims, Outputs};
 use anyhow::{Context, Result, bail};
 use gmath::{DVec3, Ray};
 use render::{Caster, Strike};
@@ -15,6 +15,9 @@ const BATCH: usize = 1 << 18;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLE)]
 pub(crate) struct Cast {
+    /// The model: .obj, .gltf, .glb, .stl, .ply, .nff or .scd, or - for standard input
+    file: PathBuf,
+
     /// N rows of origin and direction, as an Nx6 array of float32 or float64
     #[arg(long, value_name = "RAYS.npy")]
     rays: PathBuf,
@@ -24,7 +27,7 @@ pub(crate) struct Cast {
     output: PathBuf,
 
     #[command(flatten)]
-    pub(crate) common: Common,
+    pub(crate) reading: Reading,
 }
 
 #[derive(npyz::Serialize, npyz::AutoSerialize)]
@@ -49,11 +52,13 @@ impl From<Option<Strike>> for Record {
 
 impl Cast {
     pub(crate) fn run(&self) -> Result<()> {
-        output::check_distinct(&[&self.common.file, &self.rays], &[&self.output])?;
-        let scene = self.common.load()?;
+        let import::Loaded { scene, warnings, files, .. } = self.reading.load(&self.file, true)?;
+        warnings.iter().for_each(|warning| crate::progress::report("warning", warning));
+        Claims::reading(files.iter().chain([&self.file, &self.rays]).map(|it| &**it))
+            .write(&self.output)?;
         let rays =
             read_rays(&self.rays, scene.origin).with_context(|| self.rays.display().to_string())?;
-        let caster = Caster::new(&scene).with_context(|| self.common.name())?;
+        let caster = Caster::new(&scene).with_context(|| self.file.display().to_string())?;
         let records = rays.chunks(BATCH).flat_map(|rays| caster.cast(rays)).map(Record::from);
         let mut outputs = Outputs::default();
         outputs.write_array(&self.output, &[rays.len() as u64], records)?;

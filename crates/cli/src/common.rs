@@ -1,20 +1,25 @@
-use anyhow::Result;
-use scene::Scene;
-use std::path::PathBuf;
+//! The options that several commands share.
 
-/// What every command that reads a model takes.
+use crate::output::is_standard_stream;
+use anyhow::{Context, Result};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+/// How every command reads a model.
 #[derive(clap::Args)]
-pub(crate) struct Common {
-    /// The model: .obj, .gltf, .glb, .stl, .ply, .nff or .scd
-    pub(crate) file: PathBuf,
-
-    /// Also let the model use files under this folder, not just under its own
+#[command(next_help_heading = "Reading")]
+pub(crate) struct Reading {
+    /// Also let a model use files under this folder, not just under its own
     #[arg(long, value_name = "DIR")]
-    root: Option<PathBuf>,
+    pub(crate) root: Option<PathBuf>,
 
     /// Which of a glTF file's scenes, by name or by number from 0 [default: the file's choice]
     #[arg(long, value_name = "NAME")]
     scene: Option<String>,
+
+    /// The format of standard input [default: by how it starts]
+    #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = ["obj", "gltf", "glb", "stl", "ply", "nff", "scd"])]
+    input_format: Option<String>,
 
     #[command(flatten)]
     pub(crate) threads: Threads,
@@ -28,27 +33,32 @@ pub(crate) struct Threads {
 }
 
 impl Threads {
-    pub(crate) fn run(&self, work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
+    pub(crate) fn run<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
         let threads = self.threads.map_or(0, usize::from);
         rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(work)
     }
 }
 
-impl Common {
-    /// Reads the model, and prints any warnings.
-    pub(crate) fn load(&self) -> Result<Scene> {
-        let loaded = self.load_quietly()?;
-        loaded.warnings.iter().for_each(|warning| crate::report("warning", warning));
-        Ok(loaded.scene)
-    }
-
-    pub(crate) fn load_quietly(&self) -> Result<import::Loaded> {
-        let (root, scene) = (self.root.clone(), self.scene.clone());
-        Ok(import::Options { root, scene, skip_textures: false }.load(&self.file)?)
-    }
-
-    /// To put before an error about the model.
-    pub(crate) fn name(&self) -> String {
-        self.file.display().to_string()
+impl Reading {
+    /// Reads a model, or standard input for `-`.
+    pub(crate) fn load(&self, file: &Path, skip_textures: bool) -> Result<import::Loaded> {
+        let options =
+            import::Options { root: self.root.clone(), scene: self.scene.clone(), skip_textures };
+        if !is_standard_stream(file) {
+            return Ok(options.load(file)?);
+        }
+        let mut bytes = Vec::new();
+        std::io::stdin()
+            .take(4 << 30)
+            .read_to_end(&mut bytes)
+            .context("cannot read standard input")?;
+        let extension =
+            self.input_format.as_deref().unwrap_or(import::Format::guess(&bytes).extension());
+        let name = self.root.clone().unwrap_or_default().join("stdin").with_extension(extension);
+        // It has no folder of its own, and the working one is not its to read.
+        let refuse = |_: &str| {
+            Err(std::io::Error::other("standard input has no folder; --root DIR gives it one"))
+        };
+        Ok(options.load_bytes(&bytes, &name, self.root.is_none().then_some(&refuse))?)
     }
 }

@@ -1,26 +1,31 @@
 //! `durer info`: what a model holds.
 
-use crate::common::Common;
+use crate::common::Reading;
 use crate::output::Outputs;
 use anyhow::Result;
 use scene::Form;
-use serde_json::json;
-use std::path::Path;
+use serde_json::{Value, json};
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
-/// Prints a model's counts, bounds, cameras, animations and warnings
+/// Print a model's counts, bounds, cameras, animations and warnings
 #[derive(clap::Args)]
 pub(crate) struct Info {
-    #[command(flatten)]
-    pub(crate) common: Common,
+    /// The model: .obj, .gltf, .glb, .stl, .ply, .nff or .scd, or - for standard input
+    file: PathBuf,
 
     /// As one JSON object
     #[arg(long)]
     json: bool,
+
+    #[command(flatten)]
+    pub(crate) reading: Reading,
 }
 
 impl Info {
     pub(crate) fn run(&self) -> Result<()> {
-        let import::Loaded { scene, warnings, scenes, .. } = self.common.load_quietly()?;
+        let import::Loaded { scene, warnings, scenes, .. } =
+            self.reading.load(&self.file, false)?;
         let count = |is_kind: fn(&Form) -> bool| -> usize {
             let forms = scene.objects.iter().map(|object| &scene.shapes[object.shape].form);
             forms.filter(|form| is_kind(form)).map(Form::primitive_count).sum()
@@ -47,23 +52,25 @@ impl Info {
             ("scenes", json!(scenes)),
             ("cameras", scene.views.iter().map(camera).collect()),
             ("animations", scene.rig.animations.iter().map(animation).collect()),
+            ("warnings", warnings.iter().map(ToString::to_string).collect()),
         ];
-        Outputs::default().write(Path::new("-"), |sink| {
-            if self.json {
-                let warnings =
-                    ("warnings", json!(Vec::from_iter(warnings.iter().map(ToString::to_string))));
-                return Ok(writeln!(
-                    sink,
-                    "{:#}",
-                    serde_json::Value::from_iter(facts.into_iter().chain([warnings]))
-                )?);
-            }
-            for (name, value) in facts.iter().filter(|fact| fact.1 != json!([])) {
-                writeln!(sink, "{name:10} {value}")?;
-            }
-            Ok(warnings
-                .iter()
-                .try_for_each(|warning| writeln!(sink, "{:10} {warning}", "warning"))?)
-        })
+        Outputs::default().write(Path::new("-"), |sink| print(sink, &facts, self.json))
     }
+}
+
+/// As one JSON object, or with a line for each fact and each item of a list of names or objects.
+pub(crate) fn print(sink: &mut dyn Write, facts: &[(&str, Value)], is_json: bool) -> Result<()> {
+    if is_json {
+        return Ok(writeln!(sink, "{:#}", Value::from_iter(facts.iter().cloned()))?);
+    }
+    for (name, value) in facts.iter().filter(|fact| !fact.1.is_null()) {
+        match value {
+            Value::Array(items) if !value[0].is_array() => {
+                let name = name.trim_end_matches('s');
+                items.iter().try_for_each(|item| writeln!(sink, "{name:10} {item}"))?;
+            }
+            _ => writeln!(sink, "{name:10} {value}")?,
+        }
+    }
+    Ok(())
 }

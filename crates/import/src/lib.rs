@@ -67,6 +67,25 @@ impl Format {
             _ => None,
         }
     }
+
+    /// The format that a file with no name most likely has, by how it starts.
+    pub fn guess(bytes: &[u8]) -> Self {
+        let start = text::decode(&bytes[..bytes.len().min(4096)]).to_ascii_lowercase();
+        let mut words = text::lines(&start).flat_map(|line| text::words(line.1));
+        match words.next().unwrap_or_default() {
+            first if first.starts_with("gltf") || first.starts_with('{') => Self::Gltf,
+            "ply" => Self::Ply,
+            first if first == "solid" || start.contains('\0') => Self::Stl,
+            first if first.starts_with('(') => Self::Scd,
+            _ if words.any(|word| word == "from") => Self::Nff,
+            _ => Self::Obj,
+        }
+    }
+
+    /// The usual one, with no dot.
+    pub fn extension(self) -> &'static str {
+        ["obj", "gltf", "stl", "ply", "nff", "scd"][self as usize]
+    }
 }
 
 /// A file that was read.
@@ -75,6 +94,8 @@ impl Format {
 pub struct Loaded {
     /// What it holds. It is [valid](Scene::is_valid), and has something to draw.
     pub scene: Scene,
+    /// What it was read as.
+    pub format: Format,
     /// What had to be left out or could not be found.
     pub warnings: Vec<Problem>,
     /// The names of the scenes that a glTF file has, of which [`Options::scene`] picks one.
@@ -180,7 +201,13 @@ impl Options {
                 job.problem(format_args!("it has no faces, lines or points to draw{why}"));
             return Err(Problem { line: first.and_then(|it| it.line), ..problem });
         }
-        Ok(Loaded { scene, files: job.folder.opened(), warnings: job.warnings, scenes: job.scenes })
+        Ok(Loaded {
+            scene,
+            format,
+            files: job.folder.opened(),
+            warnings: job.warnings,
+            scenes: job.scenes,
+        })
     }
 }
 

@@ -5,6 +5,23 @@ pub struct Difference {
     pub largest: u8,
     /// How many pixels differ by more than the tolerance.
     pub outliers: usize,
+    /// The sum of the squared differences of all channels.
+    pub squares: u64,
+}
+
+/// How far a picture may be from another and still count as the same. A mean alone would miss a small
+/// thing that is very wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tolerance {
+    /// What any channel may be off by.
+    pub channel: u8,
+    /// How many pixels may be off by more.
+    pub outliers: usize,
+}
+
+impl Tolerance {
+    /// For pictures that should differ only by rounding, which may move an edge across a few samples.
+    pub const ROUNDING: Self = Self { channel: 1, outliers: 8 };
 }
 
 fn differences<'a>(a: &'a [[u8; 4]], b: &'a [[u8; 4]]) -> impl Iterator<Item = u8> + 'a {
@@ -14,9 +31,14 @@ fn differences<'a>(a: &'a [[u8; 4]], b: &'a [[u8; 4]]) -> impl Iterator<Item = u
 
 /// Compares two pictures pixel by pixel. It panics if their lengths differ.
 pub fn compare(a: &[[u8; 4]], b: &[[u8; 4]], tolerance: u8) -> Difference {
-    differences(a, b).fold(Difference::default(), |so_far, own| Difference {
-        largest: so_far.largest.max(own),
-        outliers: so_far.outliers + usize::from(own > tolerance),
+    let channels = a.as_flattened().iter().zip(b.as_flattened());
+    let squares = channels.map(|(a, b)| u64::from(a.abs_diff(*b)).pow(2)).sum();
+    differences(a, b).fold(Difference { squares, ..Difference::default() }, |so_far, own| {
+        Difference {
+            largest: so_far.largest.max(own),
+            outliers: so_far.outliers + usize::from(own > tolerance),
+            squares,
+        }
     })
 }
 

@@ -1,42 +1,30 @@
+use crate::pixels::{Operation, convert};
+use gmath::Vec4;
 use gmath::color::Encoding;
-use gmath::simd::{IntLanes, Kernel, LANES, Lanes, V4};
-use rayon::prelude::*;
+use gmath::simd::{IntLanes, LANES, Lanes, Mask, V4};
 
-/// Turns linear, premultiplied RGBA into bytes with straight alpha, as a PNG holds them. Channels
-/// are clamped to 0..=1.
-pub fn encode(pixels: &[[f32; 4]], encoding: Encoding) -> Vec<[u8; 4]> {
-    const RUN: usize = 1024 * LANES;
-    let mut bytes = vec![[0; 4]; pixels.len()];
-    (pixels.par_chunks(RUN).zip(bytes.par_chunks_mut(RUN)))
-        .for_each(|(pixels, bytes)| Encode { pixels, bytes, encoding }.dispatch());
-    bytes
+/// Puts linear, premultiplied RGBA over a `background` of that kind, and turns it into bytes with
+/// straight alpha, as a PNG holds them. Channels are clamped to 0..=1. It panics if the lengths differ.
+pub fn encode(pixels: &[[f32; 4]], background: Vec4, encoding: Encoding, bytes: &mut [[u8; 4]]) {
+    convert(&Encode { background, encoding }, pixels, bytes);
 }
 
-struct Encode<'a> {
-    pixels: &'a [[f32; 4]],
-    bytes: &'a mut [[u8; 4]],
+struct Encode {
+    background: Vec4,
     encoding: Encoding,
 }
 
-impl Kernel for Encode<'_> {
-    type Output = ();
+impl Operation for Encode {
+    type Pixel = [u8; 4];
 
     #[inline(always)]
-    fn run<L: Lanes>(self) {
-        for (pixels, bytes) in self.pixels.chunks(LANES).zip(self.bytes.chunks_mut(LANES)) {
-            let mut padded;
-            let rows = match pixels.first_chunk() {
-                Some(rows) => rows,
-                None => {
-                    padded = [[0.0; 4]; LANES];
-                    padded[..pixels.len()].copy_from_slice(pixels);
-                    &padded
-                }
-            };
-            let color = V4::from_array(L::load_rows(rows));
-            let straight = (color.truncate() * color.w.recip()).keep(color.w.greater(0.0));
-            let words = self.encoding.pack(straight.extend(color.w)).to_unsigned();
-            bytes.iter_mut().zip(words).for_each(|(bytes, word)| *bytes = word.to_le_bytes());
+    fn apply<L: Lanes>(&self, colors: V4<L>) -> [[u8; 4]; LANES] {
+        let color = V4::splat(self.background).mul_add(colors.w.one_minus().max(0.0), colors);
+        let is_seen = color.w.greater_eq(0.5 / 255.0);
+        if !is_seen.any() {
+            return [[0; 4]; LANES];
         }
+        let straight = (color.truncate() * color.w.recip()).keep(is_seen);
+        self.encoding.pack(straight.extend(color.w)).to_unsigned().map(u32::to_le_bytes)
     }
 }

@@ -60,4 +60,10 @@ pub enum Error {
         /// The position in the list of draws.
         draw: usize,
     },
+    /// A [region](crate::Target::region) is empty, misplaced, or not all in its frame.
+    #[error(
+        "a region must lie in its frame, and start at multiples of {}",
+        crate::Target::REGION_STEP
+    )]
+    Region,
 }

@@ -21,8 +21,8 @@ pub(crate) struct Strip<'a> {
 impl Target<'_> {
     /// The target in strips of at most so many tiles.
     pub(crate) fn strips(&mut self, tiles: usize) -> impl Iterator<Item = Strip<'_>> + Send {
-        let ([width, height], sizes) = (
-            self.description.size.map(|it| it as usize),
+        let ([[x, y], [width, height]], sizes) = (
+            self.description.region.map(|it| it.map(|it| it as usize)),
             self.description.formats.map(Format::pixel_size),
         );
         let mut sizes_in_turn = sizes.into_iter();
@@ -44,7 +44,7 @@ impl Target<'_> {
                             .map(|row| row.split_off_mut(..width * sizes[i]).unwrap_or_default()),
                     )
                 };
-                Strip { origin: [left, top], width, buffers: from_fn(take) }
+                Strip { origin: [x + left, y + top], width, buffers: from_fn(take) }
             })
         })
     }

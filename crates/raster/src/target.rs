@@ -1,5 +1,6 @@
 //! The caller's buffers.
 
+use crate::tile::TILE;
 use crate::{Error, MAX_OUTPUTS, Samples};
 use bytemuck::{Pod, cast_slice_mut};
 use gmath::Vec4;
@@ -25,6 +26,8 @@ pub struct Target<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Description {
     pub(crate) size: [u32; 2],
+    /// The corner and the size of the part that the buffers hold.
+    pub(crate) region: [[u32; 2]; 2],
     pub(crate) samples: Samples,
     /// How many colour and id buffers there are, and a bit for each that is for ids.
     pub(crate) outputs: usize,
@@ -59,6 +62,9 @@ impl<'a> Target<'a> {
     /// What an id buffer holds where nothing was drawn.
     pub const NO_ID: u32 = u32::MAX;
 
+    /// A [`region`](Self::region) starts at multiples of this.
+    pub const REGION_STEP: u32 = TILE as u32;
+
     /// A target with no buffers yet, and one sample a pixel. A frame starts from transparent black,
     /// depth 0 and stencil 0.
     pub fn new(width: u32, height: u32) -> Self {
@@ -66,6 +72,7 @@ impl<'a> Target<'a> {
         formats[STENCIL] = Format::Stencil;
         let description = Description {
             size: [width, height],
+            region: [[0; 2], [width, height]],
             samples: Samples::One,
             outputs: 0,
             ids: 0,
@@ -178,6 +185,14 @@ impl<'a> Target<'a> {
         self
     }
 
+    /// Draws only a part of the frame, which is all that the buffers hold. Its pixels are exactly
+    /// those of the whole. Its `corner` must be at multiples of [`REGION_STEP`](Self::REGION_STEP).
+    #[must_use]
+    pub fn region(mut self, corner: [u32; 2], size: [u32; 2]) -> Self {
+        self.description.region = [corner, size];
+        self
+    }
+
     pub(crate) fn validate(&self) -> Result<(), Error> {
         let Description { size: [width, height], outputs, formats, .. } = self.description;
         if [width, height].iter().any(|side| !(1..=MAX_SIDE).contains(side)) {
@@ -186,7 +201,16 @@ impl<'a> Target<'a> {
         if outputs > MAX_OUTPUTS {
             return Err(Error::TooManyBuffers);
         }
-        let expected = width as usize * height as usize;
+        let [corner, size] = self.description.region;
+        let fits = |i: usize| {
+            corner[i].is_multiple_of(Self::REGION_STEP)
+                && size[i] > 0
+                && corner[i].saturating_add(size[i]) <= [width, height][i]
+        };
+        if !(fits(0) && fits(1)) {
+            return Err(Error::Region);
+        }
+        let expected = size[0] as usize * size[1] as usize;
         for (bytes, format) in self.buffers.iter().zip(formats) {
             let actual = bytes.as_ref().map_or(expected, |bytes| bytes.len() / format.pixel_size());
             if actual != expected {

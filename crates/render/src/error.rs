@@ -3,7 +3,9 @@
 #[non_exhaustive]
 pub enum Error {
     /// [`Scene::is_valid`](scene::Scene::is_valid) says no.
-    #[error("the scene refers to a shape, material, image or vertex that it does not have")]
+    #[error(
+        "the scene refers to a shape, material, image, vertex or animation that it does not have"
+    )]
     InvalidScene,
     /// There is no geometry, or it is all at one point.
     #[error("there is nothing to draw")]
@@ -14,8 +16,13 @@ pub enum Error {
     /// A side of the picture is 0 or too long.
     #[error("a picture is from 1 to {} pixels a side, not {}x{}", raster::MAX_SIDE, .0[0], .0[1])]
     Size([u32; 2]),
+    /// The region is empty, or is not all in a picture of this size.
+    #[error("the region must have pixels, and lie within the picture's {}x{}", .0[0], .0[1])]
+    Region([u32; 2]),
     /// The engine does not take this number of samples.
-    #[error("the rasterizer takes 1, 2, 4 or 8 samples and the ray tracer 1 to 1024, not {0}")]
+    #[error(
+        "a pixel takes 1 to 1024 samples, and the rasterizer's multisampling 1, 2, 4 or 8; not {0}"
+    )]
     Samples(u32),
     /// An image cannot be a texture.
     #[error(transparent)]

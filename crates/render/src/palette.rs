@@ -1,82 +1,152 @@
+//! A scene's images as textures, and the lookups that each material makes in them.
+
 use crate::Error;
-use gmath::simd::{Lanes, V4};
+use gmath::Vec2;
+use gmath::glam::Affine2;
+use gmath::simd::{Lanes, V2, V4};
 use rayon::prelude::*;
-use scene::{Finish, Material, Scene, TextureUse};
-use shade::{Map, Materials, Needs, Surface, SurfacePoints};
-use texel::{Content, Filter, Image, Sampler, Texture, Wrap};
+use scene::{Alpha, Material, Scene, TextureUse};
+use shade::{Map, SurfacePoints, Texels};
+use texel::{Content, Filter, Footprint, Image, Mips, Sampler, Texture, Wrap};
 
-fn base(material: &Material) -> shade::Material {
-    match material.finish {
-        Finish::Classic(it) => it,
-        Finish::Physical(it) => shade::Material {
-            emission: it.emission,
-            ..shade::Material::pbr(it.color, it.metalness, it.roughness)
-        },
-        Finish::Unlit(_) => shade::Material::matte(gmath::Vec3::ZERO),
+pub(crate) struct Palette {
+    /// For each image, one for each way in which it is filtered.
+    textures: Vec<Vec<Texture>>,
+    /// For each material.
+    lookups: Vec<Vec<Lookup>>,
+}
+
+/// One reading of a texture, and what it is for.
+struct Lookup {
+    texture: [usize; 2],
+    sampler: Sampler,
+    about: TextureUse,
+    maps: Vec<Map>,
+}
+
+impl Lookup {
+    fn has_opacity(&self) -> bool {
+        self.maps.iter().any(|map| matches!(map, Map::Color | Map::Opacity))
     }
 }
 
-/// A scene's materials with their textures ready: the shading that both engines share.
-pub(crate) struct Palette<'a> {
-    materials: &'a [Material],
-    textures: Vec<Texture>,
+fn mips(material: &Material, map: Map) -> Mips {
+    let content = if map.is_color() { Content::ColorAndData } else { Content::Data };
+    match (map, material.alpha) {
+        (Map::Color | Map::Opacity, Alpha::Mask(cutoff)) => {
+            let alpha_test = Some(cutoff / material.opacity).filter(|&it| it > 0.0 && it <= 1.0);
+            Mips { alpha_test, ..Content::Color.into() }
+        }
+        (Map::Color | Map::Opacity, Alpha::Blend) => Content::Color.into(),
+        // Its RGB is the specular colour.
+        (Map::Glossiness, _) => Content::ColorAndData.into(),
+        _ => content.into(),
+    }
 }
 
-impl<'a> Palette<'a> {
-    pub(crate) fn new(scene: &'a Scene) -> Result<Self, Error> {
-        // Surfaces are opaque, so a texel's alpha must not weigh its colour.
-        let texture = |it: &scene::Image| {
-            Texture::new(Image::new(it.size[0], it.size[1], &it.pixels), Content::ColorAndData)
+fn sampler(texture: &TextureUse, map: Map) -> Sampler {
+    let wrap = texture.wrap.map(|wrap| match wrap {
+        scene::Wrap::Repeat => Wrap::Repeat,
+        scene::Wrap::Mirror => Wrap::Mirror,
+        scene::Wrap::Clamp => Wrap::Clamp,
+    });
+    // Blur shows most in colour.
+    let footprint = Footprint::Anisotropic(if map == Map::Color { 16 } else { 4 });
+    let magnify = if texture.blocky { Filter::Nearest } else { Filter::Linear };
+    Sampler { wrap, magnify, footprint, ..Sampler::ANISOTROPIC }
+}
+
+impl Palette {
+    /// It takes the pixels out of the scene's images, each as soon as it is a texture.
+    pub(crate) fn new(scene: &mut Scene) -> Result<Self, Error> {
+        let mut wanted = vec![Vec::new(); scene.images.len()];
+        let plan = |material: &Material| {
+            let mut lookups = Vec::<Lookup>::new();
+            for &(map, about) in &material.maps {
+                let (mips, ways) = (mips(material, map), &mut wanted[about.image]);
+                let way = ways.iter().position(|it| *it == mips).unwrap_or(ways.len());
+                ways.extend((way == ways.len()).then_some(mips));
+                let texture = [about.image, way];
+                match lookups.iter_mut().find(|it| (it.texture, it.about) == (texture, about)) {
+                    Some(same) => same.maps.push(map),
+                    None => lookups.push(Lookup {
+                        texture,
+                        sampler: sampler(&about, map),
+                        about,
+                        maps: vec![map],
+                    }),
+                }
+            }
+            lookups
         };
-        let textures = scene.images.par_iter().map(texture).collect::<Result<_, _>>()?;
-        Ok(Self { materials: &scene.materials, textures })
-    }
-
-    #[inline(always)]
-    fn sample<L: Lanes>(&self, texture: TextureUse, points: &SurfacePoints<L>) -> V4<L> {
-        let wrap = texture.wrap.map(|wrap| match wrap {
-            scene::Wrap::Repeat => Wrap::Repeat,
-            scene::Wrap::Mirror => Wrap::Mirror,
-            scene::Wrap::Clamp => Wrap::Clamp,
+        let lookups = scene.materials.iter().map(plan).collect();
+        let build = |(image, ways): (&mut scene::Image, Vec<Mips>)| {
+            let ([width, height], pixels) = (image.size, std::mem::take(&mut image.pixels));
+            ways.into_iter()
+                .map(|mips| Texture::new(Image::new(width, height, &pixels), mips))
+                .collect()
+        };
+        // A large one keeps all threads busy by itself, and one at a time needs the least memory.
+        let is_large = scene.images.iter().any(|it| it.pixels.len() >= 1 << 22);
+        let images = scene.images.par_iter_mut().zip(wanted).with_min_len(if is_large {
+            usize::MAX
+        } else {
+            1
         });
-        let magnify = if texture.blocky { Filter::Nearest } else { Filter::Linear };
-        let (sampler, texture) =
-            (Sampler { wrap, magnify, ..Sampler::TRILINEAR }, &self.textures[texture.image]);
-        sample(texture, sampler, points)
-    }
-}
-
-/// A function of its own, so that the sampler is compiled once and not at each use.
-#[inline(always)]
-fn sample<L: Lanes>(texture: &Texture, sampler: Sampler, points: &SurfacePoints<L>) -> V4<L> {
-    L::outlined(
-        #[inline(always)]
-        || texture.sample_lanes(&sampler, points.uv, points.uv_dx, points.uv_dy),
-    )
-}
-
-impl Materials for Palette<'_> {
-    fn count(&self) -> usize {
-        self.materials.len()
+        Ok(Self { textures: images.map(build).collect::<Result<_, _>>()?, lookups })
     }
 
-    fn needs(&self, material: usize) -> Needs {
-        let material = &self.materials[material];
-        Needs { uv: !material.maps.is_empty(), ..base(material).needs() }
+    /// Reads a material's maps over `footprint` of a pixel: all, or `only_opacity`.
+    #[inline(always)]
+    pub(crate) fn read<L: Lanes>(
+        &self,
+        (material, only_opacity): (usize, bool),
+        points: &SurfacePoints<L>,
+        footprint: f32,
+        texels: &mut Texels<L>,
+    ) {
+        for lookup in &self.lookups[material] {
+            if !only_opacity || lookup.has_opacity() {
+                let texel = self.sample(lookup, points, footprint);
+                for &map in &lookup.maps {
+                    texels[map as usize] = Some(texel);
+                }
+            }
+        }
     }
 
     #[inline(always)]
-    fn surface<L: Lanes>(&self, material: usize, points: &SurfacePoints<L>) -> Surface<L> {
-        let (material, mut painted) = (&self.materials[material], *points);
-        if let Some(texture) = material.map(Map::Color) {
-            painted.color = painted.color * self.sample(texture, points);
+    fn sample<L: Lanes>(
+        &self,
+        lookup: &Lookup,
+        points: &SurfacePoints<L>,
+        footprint: f32,
+    ) -> V4<L> {
+        let Affine2 { matrix2, translation } = lookup.about.transform;
+        let mut steps = if lookup.about.second_uvs {
+            points.second_uv
+        } else {
+            [points.uv, points.uv_dx, points.uv_dy]
+        };
+        for (step, scale) in steps.iter_mut().zip([1.0, footprint, footprint]) {
+            *step = V2::splat(matrix2.x_axis * scale)
+                .mul_add(step.x, V2::splat(matrix2.y_axis * scale) * step.y);
         }
-        let mut surface = base(material).surface(&painted);
-        if let Finish::Unlit(color) = material.finish {
-            surface.emission = painted.color.truncate() * color;
-        } else if let Some(texture) = material.map(Map::Emission) {
-            surface.emission = surface.emission * self.sample(texture, points).truncate();
-        }
-        surface
+        let [image, way] = lookup.texture;
+        self.textures[image][way].sample_lanes(
+            &lookup.sampler,
+            steps[0] + translation,
+            steps[1],
+            steps[2],
+        )
+    }
+
+    /// The alpha of a material's maps at one point, which has these two sets of coordinates.
+    pub(crate) fn opacity_at(&self, material: usize, uvs: [Vec2; 2]) -> f32 {
+        let alpha = |Lookup { texture: [image, way], sampler, about, .. }: &Lookup| {
+            let uv = about.transform.transform_point2(uvs[usize::from(about.second_uvs)]);
+            self.textures[*image][*way].sample_level(sampler, uv, 0.0).w
+        };
+        self.lookups[material].iter().filter(|it| it.has_opacity()).map(alpha).product()
     }
 }

@@ -1,137 +1,172 @@
-use crate::palette::Palette;
-use crate::rasterizing::Rasterizing;
-use crate::{Caster, Error, RayCounts, Shadows, studio};
-use gmath::{Camera, Vec3, Vec4};
+use crate::engines::{Engines, laid_over};
+use crate::film::{Film, Method, Pass, Shot};
+use crate::light::Lighting;
+use crate::shading::{Mirrors, Shading};
+use crate::stage::Stage;
+use crate::{Antialiasing, Background, Engine, Error, RayCounts, Region, Settings, Survey};
+use gmath::{Camera, Vec4};
+use post::Tone;
+use rayon::prelude::*;
 use scene::Scene;
-use shade::{Light, Sky};
 
-/// A way of finding what each pixel sees.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Engine {
-    /// The rasterizer: no shadows, and mirrors show only the ambient light.
-    Raster,
-    /// The ray tracer: shadows, mirrors and glass.
-    Trace,
-}
+/// A larger picture is drawn in bands of about this many pixels, to spare memory.
+const BAND: u32 = 1 << 23;
 
-/// How a picture is drawn.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Settings {
+/// A finished picture, or the [region](Settings::region) of one that was asked for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Picture<Channel = u8> {
     /// The width and the height.
     pub size: [u32; 2],
-    /// The points of each pixel that are averaged. 4 at first.
-    pub samples: u32,
-    /// Linear, premultiplied RGBA behind the scene. Otherwise it is the scene's own, or transparent.
-    pub background: Option<Vec4>,
-    /// For the ray tracer, as [`trace::Whitted::max_depth`].
-    pub max_depth: Option<u32>,
-    /// For the ray tracer, as [`trace::Whitted::min_weight`].
-    pub min_weight: Option<f32>,
-    /// For the ray tracer.
-    pub shadows: Shadows,
-}
-
-impl Settings {
-    /// The usual settings, for a picture of this size.
-    pub fn new(size: [u32; 2]) -> Self {
-        Self {
-            size,
-            samples: 4,
-            background: None,
-            max_depth: None,
-            min_weight: None,
-            shadows: Shadows::default(),
-        }
-    }
-}
-
-/// A finished picture.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Picture {
-    /// RGBA with straight alpha in the scene's [encoding](Scene::encoding), row by row from the top.
-    pub pixels: Vec<[u8; 4]>,
+    /// RGBA, row by row from the top.
+    pub pixels: Vec<[Channel; 4]>,
     /// All zero for the rasterizer.
     pub rays: RayCounts,
 }
 
 /// A scene made ready for one engine. It serves any number of pictures, on the current rayon pool.
-pub struct Renderer<'a> {
-    scene: &'a Scene,
-    palette: Palette<'a>,
-    engine: Prepared<'a>,
+pub struct Renderer {
+    stage: Stage,
+    engines: Engines,
+    film: Film,
+    progress: Box<dyn Fn(f32) + Send + Sync>,
 }
 
-enum Prepared<'a> {
-    Raster(Rasterizing<'a>),
-    Trace(Caster<'a>),
-}
-
-/// What both engines need for one picture.
-pub(crate) struct Frame<'a> {
-    pub(crate) camera: &'a Camera,
-    pub(crate) settings: &'a Settings,
-    pub(crate) palette: &'a Palette<'a>,
-    pub(crate) lights: &'a [Light],
-    pub(crate) sky: Sky,
-    pub(crate) background: Vec4,
-}
-
-impl<'a> Renderer<'a> {
+impl Renderer {
     /// Builds the textures, and the tree or the triangles.
     ///
     /// # Errors
     ///
     /// If the scene is not valid, or is past a limit of the engine or of textures.
-    pub fn new(scene: &'a Scene, engine: Engine) -> Result<Self, Error> {
-        let engine = match engine {
-            Engine::Trace => Prepared::Trace(Caster::new(scene)?),
-            Engine::Raster if scene.is_valid() => Prepared::Raster(Rasterizing::new(scene)),
-            Engine::Raster => return Err(Error::InvalidScene),
-        };
-        Ok(Self { scene, palette: Palette::new(scene)?, engine })
+    pub fn new(scene: Scene, engine: Engine) -> Result<Self, Error> {
+        let stage = Stage::new(scene)?;
+        Ok(Self {
+            engines: Engines::new(&stage, engine)?,
+            stage,
+            film: Film::default(),
+            progress: Box::new(|_| {}),
+        })
     }
 
-    /// Draws the scene under its own lights, or under a studio's if it has none.
+    /// As it is posed now. Its images have given their pixels to the textures.
+    pub fn scene(&self) -> &Scene {
+        &self.stage.scene
+    }
+
+    /// [Poses](Scene::pose) the scene.
     ///
     /// # Errors
     ///
-    /// If the size or the number of samples is not one that the engine takes.
+    /// If it has no such animation, or is then past a limit of the engine.
+    pub fn pose(&mut self, animations: &[usize], time: f32) -> Result<(), Error> {
+        if animations.iter().any(|&it| it >= self.stage.scene.rig.animations.len()) {
+            return Err(Error::InvalidScene);
+        }
+        self.stage.pose(animations, time);
+        self.engines.follow(&self.stage)
+    }
+
+    /// Has the share of each picture that is done reported now and then.
+    pub fn on_progress(&mut self, report: impl Fn(f32) + Send + Sync + 'static) {
+        self.progress = Box::new(report);
+    }
+
+    /// Draws the scene for showing: tone mapped, with straight alpha, in its [encoding](Scene::encoding).
+    ///
+    /// # Errors
+    ///
+    /// If the size, the region or the number of samples is not one that the engine takes.
     pub fn picture(&mut self, camera: &Camera, settings: &Settings) -> Result<Picture, Error> {
-        let (scene, studio) = (self.scene, studio::lights(camera));
-        let (lights, sky) = match &scene.lights[..] {
-            [] => (&studio[..], studio::sky(camera)),
-            own => (own, Sky::uniform(Vec3::ZERO)),
-        };
-        let sky = scene.background.map_or(sky, Sky::uniform);
-        let background =
-            settings.background.or(scene.background.map(|it| it.extend(1.0))).unwrap_or_default();
-        let frame = Frame { camera, settings, palette: &self.palette, lights, sky, background };
-        let (mut light, mut rays) =
-            (vec![[0.0; 4]; pixel_count(settings.size)?], RayCounts::default());
-        match &mut self.engine {
-            Prepared::Raster(engine) => engine.color(&frame, &mut light)?,
-            Prepared::Trace(engine) => rays = engine.color(&frame, &mut light)?,
-        }
-        Ok(Picture { pixels: post::encode(&light, scene.encoding), rays })
+        let (is_compressed, encoding) =
+            (settings.tone_mapping.unwrap_or(self.stage.is_lit), self.stage.scene.encoding);
+        self.draw(camera, settings, is_compressed, |light, background, bytes| {
+            post::encode(light, background, encoding, bytes)
+        })
     }
 
-    /// For the centre of each pixel, the distance to the scene along the view axis, or infinity.
+    /// Draws the scene as linear, premultiplied light, which is not tone mapped.
     ///
     /// # Errors
     ///
-    /// If the size is not one that the engine takes.
-    pub fn depth(&mut self, camera: &Camera, size: [u32; 2]) -> Result<Vec<f32>, Error> {
-        let mut depth = vec![0.0; pixel_count(size)?];
-        match &mut self.engine {
-            Prepared::Raster(engine) => engine.depth(camera, size, &self.palette, &mut depth)?,
-            Prepared::Trace(engine) => engine.depth(camera, size, &mut depth),
-        }
-        Ok(depth)
+    /// As for [`picture`](Self::picture).
+    pub fn light(&mut self, camera: &Camera, settings: &Settings) -> Result<Picture<f32>, Error> {
+        self.draw(camera, settings, false, |light, background, pixels| {
+            pixels.par_iter_mut().zip(light).for_each(|(pixel, &own)| {
+                let sum = Vec4::from(laid_over(own, background.into())).max(Vec4::ZERO);
+                *pixel = (sum / sum.w.max(1.0)).to_array();
+            });
+        })
     }
-}
 
-fn pixel_count(size: [u32; 2]) -> Result<usize, Error> {
-    let fits = size.iter().all(|side| (1..=raster::MAX_SIDE).contains(side));
-    fits.then(|| size[0] as usize * size[1] as usize).ok_or(Error::Size(size))
+    /// Measures what is at the centre of each pixel. Of the settings, only the size and the region count.
+    ///
+    /// # Errors
+    ///
+    /// If those are not ones that the engine takes.
+    pub fn survey(&mut self, camera: &Camera, settings: &Settings) -> Result<Survey, Error> {
+        let region = settings.checked_region()?;
+        let around = region.widened(0, settings.size);
+        let mut survey = self.engines.survey(&self.stage, camera, settings.size, around)?;
+        region.crop(around, &mut survey.depths);
+        region.crop(around, &mut survey.normals);
+        region.crop(around, &mut survey.objects);
+        Ok(Survey { size: region.size, ..survey })
+    }
+
+    fn draw<C: bytemuck::Pod>(
+        &mut self,
+        camera: &Camera,
+        settings: &Settings,
+        is_compressed: bool,
+        develop: impl Fn(&[[f32; 4]], Vec4, &mut [[C; 4]]),
+    ) -> Result<Picture<C>, Error> {
+        let Self { stage, engines, film, progress } = self;
+        let (region, method) =
+            (settings.checked_region()?, Method::new(stage, engines.engine, settings)?);
+        let mirrors = match engines.engine {
+            Engine::Raster => Mirrors::Shading,
+            Engine::Trace if settings.max_depth.is_some_and(|it| it <= 1) => Mirrors::Nobody,
+            Engine::Trace => Mirrors::Tracer,
+        };
+        let lighting = &Lighting::new(stage, camera, settings);
+        let shot = Shot {
+            shading: Shading { stage, lighting, mirrors, footprint: method.footprint() },
+            settings,
+            method,
+        };
+        let tone = Tone { gain: libm::exp2f(settings.exposure.unwrap_or(0.0)), is_compressed };
+        let background = match settings.background {
+            Some(Background::Color(color)) => color,
+            _ => stage.scene.background.map_or(Vec4::ZERO, |it| it.extend(1.0)),
+        };
+        engines.prepare(shot.shading, camera, settings)?;
+
+        let ([left, top], [width, height]) = (region.corner, region.size);
+        let rows = if matches!(method.antialiasing, Antialiasing::Temporal(_)) {
+            height
+        } else {
+            (BAND / width).next_multiple_of(64)
+        };
+        let mut picture = Picture {
+            size: region.size,
+            pixels: gmath::zeroed_vec(region.pixel_count()),
+            rays: RayCounts::default(),
+        };
+        for (index, pixels) in (0..).zip(picture.pixels.chunks_mut(rows as usize * width as usize))
+        {
+            let band = Region {
+                corner: [left, top + index * rows],
+                size: [width, pixels.len() as u32 / width],
+            };
+            let region = band.widened(method.margin(), settings.size);
+            let pass =
+                Pass { camera: *camera, size: settings.size, region, samples: 1, round: 0, tone };
+            let report = |share: f32| {
+                progress(((index * rows) as f32 + share * band.size[1] as f32) / height as f32)
+            };
+            picture.rays = picture.rays + film.expose(engines, &shot, pass, &report)?;
+            band.crop(region, &mut film.pixels);
+            develop(&film.pixels, background, pixels);
+        }
+        Ok(picture)
+    }
 }

@@ -1,177 +1,173 @@
-//! A scene as the ray tracer's tree.
+//! A scene as the ray tracer's passes.
 
-use crate::renderer::Frame;
-use crate::{Error, RayCounts};
-use gmath::{Camera, Mat4, Ray, is_mirroring};
+use crate::film::Pass;
+use crate::shading::Shading;
+use crate::stage::{Stage, is_glass};
+use crate::survey::{LEAST_OPACITY, Survey};
+use crate::tree::{OPAQUE, Piece, Tree};
+use crate::{Error, RayCounts, Region, Settings};
+use gmath::simd::V3;
+use gmath::{Camera, Ray, Vec3, Vec4, normal_matrix};
 use rayon::prelude::*;
-use scene::{Form, Scene};
-use std::borrow::Cow;
-use std::sync::Arc;
-use trace::{Bvh, Geometry, Hit, Look, Sampling, Whitted};
+use scene::{Alpha, Finish, Form, Material, Scene};
+use std::ops::{Add, Mul};
+use trace::{Hit, Look, Occlusion, Sampling, Whitted};
 
-/// Rays are quicker through plain copies than through instances, and up to this many extra
-/// triangles cost less to build than that saves.
-const COPIED_TRIANGLES: usize = 200_000;
+/// How far ambient light is shaded, as a share of the scene's size.
+const OCCLUSION_REACH: f32 = 0.1;
 
-/// A scene made ready for rays.
-pub struct Caster<'a> {
-    scene: &'a Scene,
-    bvh: Bvh,
-    /// For each geometry id.
-    pieces: Vec<Piece<'a>>,
-    /// For each instance, its object.
-    instanced: Vec<usize>,
-}
-
-struct Piece<'a> {
-    form: Cow<'a, Form>,
-    shape: usize,
-    /// Unless it is instanced.
-    object: usize,
-}
-
-/// Where a ray first meets a scene.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Strike {
-    /// The place along the ray, in multiples of its direction.
-    pub t: f32,
-    /// The place in [`Scene::objects`].
-    pub object: usize,
-    /// The primitive's [number in its file](scene::Shape::numbers), or else its place in its shape.
-    pub primitive: u32,
-    /// As [`Hit::u`].
-    pub u: f32,
-    /// As [`Hit::v`].
-    pub v: f32,
-}
-
-fn geometry(form: &Form, id: usize) -> Geometry<'_> {
-    match form {
-        Form::Mesh(mesh) | Form::Lines(mesh) | Form::Points(mesh) => {
-            Geometry::triangles(&mesh.positions, &mesh.triangles)
-        }
-        Form::Spheres(all) => Geometry::spheres(all),
-        Form::Cones(all) => Geometry::cones(all),
-    }
-    .id(id as u32)
-}
-
-impl<'a> Caster<'a> {
-    /// Builds the tree.
-    ///
-    /// # Errors
-    ///
-    /// If the scene is not valid, or is past a limit of [`Bvh`].
-    pub fn new(scene: &'a Scene) -> Result<Self, Error> {
-        if !scene.is_valid() {
-            return Err(Error::InvalidScene);
-        }
-        let mut users = vec![Vec::new(); scene.shapes.len()];
-        scene.objects.iter().enumerate().for_each(|(object, it)| users[it.shape].push(object));
-        let (mut pieces, mut shared, mut budget) = (Vec::new(), Vec::new(), COPIED_TRIANGLES);
-        for (shape, mut users) in users.into_iter().enumerate() {
-            let form = &scene.shapes[shape].form;
-            let spent = budget.checked_sub(users.len().saturating_sub(1) * form.primitive_count());
-            budget = spent.unwrap_or(budget);
-            users.retain(|&object| {
-                let transform = &scene.objects[object].transform;
-                // An instance cannot be flattened, and a mirrored copy would be inside out.
-                let is_flat = transform.as_dmat4().determinant() == 0.0;
-                let form = match form {
-                    _ if spent.is_some() && *transform == Mat4::IDENTITY => Cow::Borrowed(form),
-                    Form::Mesh(mesh) if is_flat || spent.is_some() && !is_mirroring(transform) => {
-                        Cow::Owned(Form::Mesh(mesh.transformed(transform)))
-                    }
-                    _ => return true,
-                };
-                pieces.push(Piece { form, shape, object });
-                false
-            });
-            shared.extend(
-                (!users.is_empty())
-                    .then_some((Piece { form: Cow::Borrowed(form), shape, object: 0 }, users)),
-            );
-        }
-
-        let instance = |(i, (piece, users)): (usize, &(Piece, Vec<usize>))| {
-            let transforms: Vec<_> =
-                users.iter().map(|&object| scene.objects[object].transform).collect();
-            Ok((Arc::new(Bvh::build(&[geometry(&piece.form, pieces.len() + i)])?), transforms))
-        };
-        let trees: Vec<_> =
-            shared.par_iter().enumerate().map(instance).collect::<Result<_, Error>>()?;
-        let plain = pieces.iter().enumerate().map(|(id, piece)| geometry(&piece.form, id));
-        let instances = trees.iter().map(|(bvh, transforms)| Geometry::instances(bvh, transforms));
-        let bvh = Bvh::build(&Vec::from_iter(plain.chain(instances)))?;
-        let instanced = shared.iter().flat_map(|it| it.1.iter().copied()).collect();
-        pieces.extend(shared.into_iter().map(|it| it.0));
-        Ok(Self { scene, bvh, pieces, instanced })
-    }
-
-    /// The first hit of each ray, on either side of a surface.
-    pub fn cast(&self, rays: &[Ray]) -> Vec<Option<Strike>> {
-        let strike = |Hit { t, u, v, primitive, geometry, instance, .. }| {
-            let piece = &self.pieces[geometry as usize];
-            let object = instance.map_or(piece.object, |it| self.instanced[it as usize]);
-            let primitive = *self.scene.shapes[piece.shape]
-                .numbers
-                .get(primitive as usize)
-                .unwrap_or(&primitive);
-            Strike { t, object, primitive, u, v }
-        };
-        let mut strikes = vec![None; rays.len()];
-        self.bvh.query().closest_batch_map(rays, &mut strikes, |hit| hit.map(strike));
-        strikes
-    }
-
-    pub(crate) fn color(&self, frame: &Frame, pixels: &mut [[f32; 4]]) -> Result<RayCounts, Error> {
-        let settings = frame.settings;
-        if !(1..=1024).contains(&settings.samples) {
-            return Err(Error::Samples(settings.samples));
-        }
-        let looks: Vec<_> = self.pieces.iter().map(|piece| self.look(piece)).collect();
-        let mut whitted = Whitted::new(&self.bvh, frame.palette, frame.lights);
-        (whitted.looks, whitted.sky, whitted.background) =
-            (&looks, frame.sky, Some(frame.background));
-        (whitted.sampling, whitted.shadows) = (Sampling::Fixed(settings.samples), settings.shadows);
-        whitted.max_depth = settings.max_depth.unwrap_or(whitted.max_depth);
-        whitted.min_weight = settings.min_weight.unwrap_or(whitted.min_weight);
-        Ok(whitted.render(frame.camera, settings.size, pixels)?)
-    }
-
-    fn look<'p>(&self, piece: &'p Piece) -> Look<'p> {
-        let plain =
-            Look { material: self.scene.shapes[piece.shape].material as u32, ..Look::default() };
-        match &*piece.form {
-            Form::Mesh(it) if it.normals.len() + it.uvs.len() + it.colors.len() > 0 => Look {
+fn look<'a>(scene: &'a Scene, piece: &'a Piece) -> Look<'a> {
+    let plain = Look { material: scene.shapes[piece.shape].material as u32, ..Look::default() };
+    match piece.form(scene) {
+        Form::Mesh(it)
+            if it.normals.len() + it.uvs.len() + it.second_uvs.len() + it.colors.len() > 0 =>
+        {
+            Look {
                 triangles: &it.triangles,
                 normals: &it.normals,
                 uvs: &it.uvs,
+                second_uvs: &it.second_uvs,
+                tangents: &it.tangents,
                 colors: &it.colors,
                 ..plain
-            },
-            _ => plain,
+            }
         }
+        _ => plain,
+    }
+}
+
+/// Vertex data at a hit, if there is any.
+fn blend<T: Copy + Add<Output = T> + Mul<f32, Output = T>>(
+    values: &[T],
+    look: &Look,
+    hit: &Hit,
+) -> Option<T> {
+    let [a, b, c] =
+        look.triangles.get(hit.primitive as usize)?.map(|it| values.get(it as usize).copied());
+    Some(a? * (1.0 - hit.u - hit.v) + b? * hit.u + c? * hit.v)
+}
+
+/// Light must get out of solid glass again, whatever its material says of its back.
+fn is_one_sided(material: &Material) -> bool {
+    let is_thin = matches!(material.finish, Finish::Physical(it) if it.thickness == 0.0);
+    !material.double_sided && (is_thin || !is_glass(material))
+}
+
+/// What decides whether a hit counts.
+struct Sieve<'a> {
+    stage: &'a Stage,
+    looks: Vec<Look<'a>>,
+}
+
+impl<'a> Sieve<'a> {
+    fn new(stage: &'a Stage, tree: &'a Tree) -> Self {
+        Self { stage, looks: tree.pieces.iter().map(|piece| look(&stage.scene, piece)).collect() }
     }
 
-    pub(crate) fn depth(&self, camera: &Camera, [width, height]: [u32; 2], depth: &mut [f32]) {
+    /// What blends counts if it is as opaque as `blended`.
+    fn keeps(&self, hit: &Hit, sees_backs: bool, blended: f32) -> bool {
+        let look = &self.looks[hit.geometry as usize];
+        let material = &self.stage.scene.materials[look.material as usize];
+        let cutoff = match material.alpha {
+            _ if !hit.front && !sees_backs && is_one_sided(material) => return false,
+            Alpha::Opaque => 0.0,
+            Alpha::Mask(cutoff) => cutoff,
+            Alpha::Blend => blended,
+        };
+        cutoff <= 0.0 || {
+            let uvs =
+                [look.uvs, look.second_uvs].map(|it| blend(it, look, hit).unwrap_or_default());
+            let own = material.opacity * blend(look.colors, look, hit).map_or(1.0, |it| it.w);
+            own * self.stage.palette.opacity_at(look.material as usize, uvs) >= cutoff
+        }
+    }
+}
+
+impl Tree {
+    /// It is not tone mapped. Each hit gets `occlusion_rays`.
+    pub(crate) fn color(
+        &self,
+        shading: &Shading,
+        (settings, pass): (&Settings, &Pass),
+        occlusion_rays: u32,
+        pixels: &mut [[f32; 4]],
+    ) -> Result<RayCounts, Error> {
+        let (stage, sieve) = (shading.stage, Sieve::new(shading.stage, self));
+        let (cut, sided) = (
+            |_, hit: &Hit| sieve.keeps(hit, true, 0.0),
+            |_, hit: &Hit| sieve.keeps(hit, false, 0.0),
+        );
+        let mut whitted = Whitted::new(&self.bvh, shading, &shading.lighting.lights);
+        if stage.any_material(|it| matches!(it.alpha, Alpha::Mask(_))) {
+            whitted.query = whitted.query.filter(&cut);
+        }
+        whitted.back_filter = stage.any_material(is_one_sided).then_some(&sided);
+        (whitted.looks, whitted.background, whitted.round) =
+            (&sieve.looks, Some(Vec4::ZERO), pass.round);
+        (whitted.sampling, whitted.shadows) = (Sampling::Fixed(pass.samples), settings.shadows);
+        let occlusion =
+            Occlusion { rays: occlusion_rays, reach: OCCLUSION_REACH * stage.size, mask: OPAQUE };
+        whitted.occlusion = (occlusion_rays > 0).then_some(occlusion);
+        let usual_depth =
+            if stage.any_material(|it| it.alpha == Alpha::Blend) { 32 } else { whitted.max_depth };
+        whitted.max_depth = settings.max_depth.unwrap_or(usual_depth);
+        whitted.min_weight = settings.min_weight.unwrap_or(whitted.min_weight);
+        Ok(whitted.render_region(
+            &pass.camera,
+            pass.size,
+            [pass.region.corner, pass.region.size],
+            pixels,
+        )?)
+    }
+
+    pub(crate) fn survey(
+        &self,
+        stage: &Stage,
+        camera: &Camera,
+        size: [u32; 2],
+        region: Region,
+    ) -> Survey {
         // Going down the columns of a band makes each run of 64 rays a square.
         const BAND: usize = 8;
-        depth.par_chunks_mut(BAND * width as usize).enumerate().for_each(|(band, depth)| {
-            let rows = depth.len() / width as usize;
-            let pixels = (0..width as usize).flat_map(|x| (0..rows).map(move |y| (x, y)));
+        let (sieve, count, width) =
+            (Sieve::new(stage, self), region.pixel_count(), region.size[0] as usize);
+        let filter = |_, hit: &Hit| sieve.keeps(hit, false, LEAST_OPACITY);
+        let (mut depths, mut normals, mut objects) =
+            (vec![f32::INFINITY; count], vec![[0.0; 3]; count], vec![-1; count]);
+        let bands = (
+            depths.par_chunks_mut(BAND * width),
+            normals.par_chunks_mut(BAND * width),
+            objects.par_chunks_mut(BAND * width),
+        );
+        bands.into_par_iter().enumerate().for_each(|(band, (depths, normals, objects))| {
+            let (rows, [left, top]) = (depths.len() / width, region.corner.map(|it| it as usize));
+            let pixels = (0..width).flat_map(|x| (0..rows).map(move |y| (x, y)));
+            let along = |at: usize, side: u32| (at as f32 + 0.5) / side as f32;
             let ray = |(x, y)| {
-                camera.ray(
-                    (x as f32 + 0.5) / width as f32,
-                    ((band * BAND + y) as f32 + 0.5) / height as f32,
-                )
+                camera.ray(along(left + x, size[0]), along(top + band * BAND + y, size[1]))
             };
-            let (rays, mut found) =
-                (Vec::from_iter(pixels.clone().map(ray)), vec![0.0; depth.len()]);
-            self.bvh
-                .query()
-                .closest_batch_map(&rays, &mut found, |hit| hit.map_or(f32::INFINITY, |it| it.t));
-            pixels.zip(found).for_each(|((x, y), t)| depth[y * width as usize + x] = t);
+            let (rays, mut hits) =
+                (Vec::from_iter(pixels.clone().map(ray)), vec![None; depths.len()]);
+            self.bvh.query().filter(&filter).closest_batch(&rays, &mut hits);
+            for ((x, y), (ray, hit)) in pixels.zip(rays.iter().zip(&hits)) {
+                let (Some(hit), at) = (hit, y * width + x) else { continue };
+                (depths[at], objects[at]) = (hit.t, self.object(hit) as i32);
+                normals[at] = self.normal(&sieve, ray, hit).into();
+            }
         });
+        Survey { size: region.size, depths, normals, objects }
+    }
+
+    fn normal(&self, sieve: &Sieve, ray: &Ray, hit: &Hit) -> Vec3 {
+        let (look, outward) =
+            (&sieve.looks[hit.geometry as usize], self.bvh.contact(ray, hit).normal);
+        let mut smooth = blend(look.normals, look, hit).unwrap_or_default();
+        if hit.instance.is_some() {
+            smooth = (normal_matrix(&sieve.stage.scene.objects[self.object(hit)].transform)
+                * smooth)
+                .normalize_or_zero();
+        }
+        let facing = if hit.front { outward } else { -outward };
+        shade::shading_normal::<f32>(V3::splat(smooth), V3::splat(facing)).0.into()
     }
 }

@@ -1,7 +1,8 @@
 //! How far a scene reaches.
 
 use crate::{Form, Scene};
-use gmath::{Bounds, Mat3, Vec3};
+use gmath::{Bounds, Mat3, Vec3, Vec4};
+use rayon::prelude::*;
 
 /// After this many vertices of copies of one mesh, further copies are measured by their boxes.
 const MEASURED_EXACTLY: usize = 4_000_000;
@@ -35,7 +36,9 @@ impl Scene {
                 }
                 Form::Mesh(mesh) | Form::Lines(mesh) | Form::Points(mesh) => {
                     *vertices += mesh.positions.len();
-                    mesh.positions.iter().for_each(|&position| include(position, &|_| 0.0));
+                    for (i, farthest) in farthest(&mesh.positions, own).into_iter().enumerate() {
+                        reach[i] = reach[i].max(farthest + shifts[i]);
+                    }
                 }
                 Form::Spheres(all) => {
                     all.iter().for_each(|it| {
@@ -62,4 +65,40 @@ impl Scene {
         let reach = self.reach([Vec3::X, Vec3::Y, Vec3::Z, -Vec3::X, -Vec3::Y, -Vec3::Z]);
         Bounds { min: -Vec3::from_slice(&reach[3..]), max: Vec3::from_slice(&reach) }
     }
+}
+
+impl Form {
+    /// The box around its finite points.
+    pub fn bounds(&self) -> Bounds {
+        let around = |center: Vec3, radius: f32| [center - radius.abs(), center + radius.abs()];
+        match self {
+            Self::Mesh(mesh) | Self::Lines(mesh) | Self::Points(mesh) => mesh.bounds(),
+            Self::Spheres(all) => all.iter().flat_map(|it| around(it.center, it.radius)).collect(),
+            Self::Cones(all) => all
+                .iter()
+                .flat_map(|it| [around(it.base, it.base_radius), around(it.apex, it.apex_radius)])
+                .flatten()
+                .collect(),
+        }
+    }
+}
+
+/// For each of `directions`, the greatest finite dot product with any of `points`.
+fn farthest<const N: usize>(points: &[Vec3], directions: [Vec3; N]) -> [f32; N] {
+    let of_run = |points: &[Vec3]| {
+        let mut most = [f32::NEG_INFINITY; N];
+        for (most, directions) in most.chunks_mut(4).zip(directions.chunks(4)) {
+            let [x, y, z] = [0, 1, 2].map(|axis| {
+                Vec4::from([0, 1, 2, 3].map(|i| directions[i % directions.len()][axis]))
+            });
+            let greatest = points.iter().fold(Vec4::NEG_INFINITY, |greatest, point| {
+                let dots = x * point.x + y * point.y + z * point.z;
+                Vec4::select(dots.cmplt(Vec4::INFINITY), dots, Vec4::NEG_INFINITY).max(greatest)
+            });
+            most.copy_from_slice(&greatest.to_array()[..directions.len()]);
+        }
+        most
+    };
+    let greater = |a: [f32; N], b: [f32; N]| std::array::from_fn(|i| a[i].max(b[i]));
+    points.par_chunks(1 << 15).map(of_run).reduce(|| [f32::NEG_INFINITY; N], greater)
 }

@@ -14,7 +14,7 @@
 //!
 //! // The sun is 60 degrees from the normal, so half of its light counts.
 //! let sun = Light::Directional { direction: -Vec3::new(3f32.sqrt(), 1.0, 0.0), color: Vec3::ONE };
-//! let seen = Vec3::from(surface.lit_by(&[sun], &shade::Sky::uniform(Vec3::ZERO), &points));
+//! let seen = Vec3::from(surface.lit_by(&[sun], &points));
 //! assert!(seen.abs_diff_eq(Vec3::new(0.5, 0.25, 0.0), 1e-6));
 //! ```
 //!
@@ -24,17 +24,21 @@
 
 mod highlight;
 mod light;
+mod map;
 mod material;
 mod optics;
 mod physical;
+mod points;
 mod sky;
 mod surface;
 
 pub use gmath;
-pub use highlight::{Highlight, blinn_phong, ggx, phong};
+pub use highlight::{Highlight, blinn_phong, ggx, grazing_share, phong, sheen, sheen_albedo};
 pub use light::{Arrival, Beam, Falloff, Light};
+pub use map::{Map, Texels};
 pub use material::{Material, Materials, Needs, Split};
 pub use optics::{fresnel, normal_reflectance, reflect, refract, schlick};
-pub use physical::{Map, Physical};
-pub use sky::Sky;
-pub use surface::{Surface, SurfacePoints, shading_normal, uv_axes};
+pub use physical::Physical;
+pub use points::{SurfacePoints, shading_normal, tangent_axes, uv_axes};
+pub use sky::{Ambience, Sky};
+pub use surface::{Layers, Surface};

@@ -2,7 +2,7 @@ use crate::Sky;
 use gmath::Vec3;
 use gmath::simd::{Real, V3};
 
-/// A source of light. With [`Falloff::INVERSE_SQUARE`] and [`Material::pbr`](crate::Material::pbr)
+/// A source of light. With [`Falloff::INVERSE_SQUARE`] and [`Physical`](crate::Physical) materials
 /// the units are glTF's: lux for a directional light, and candela for the others.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Light {

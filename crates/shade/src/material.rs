@@ -2,12 +2,8 @@ use crate::optics::far_cosine;
 use crate::{Highlight, Surface, SurfacePoints, fresnel, normal_reflectance, schlick};
 use gmath::Vec3;
 use gmath::simd::{Lanes, Real, V3};
-use std::f32::consts::FRAC_1_PI;
 
-/// The roughness from which [`Material::pbr`] shows no sharp mirror image at all.
-const BLURRED: f32 = 0.25;
-
-/// A material that is the same all over.
+/// A material of Whitted's model, the same all over.
 ///
 /// With `C` its colour and `S` the blend from white to `C` by `metalness`, it shows
 /// `emission + ambient·C·(ambient light) + Σ light·(diffuse·C·cos θ + specular·S·highlight)`, plus
@@ -22,8 +18,7 @@ pub struct Material {
     pub ambient: f32,
     /// The weight of Lambert's term.
     pub diffuse: f32,
-    /// The weight of highlights. For [`Highlight::Ggx`], `S` starts from what a dielectric of this
-    /// `ior` reflects, not from white.
+    /// The weight of highlights.
     pub specular: f32,
     /// The shape of highlights.
     pub highlight: Highlight,
@@ -93,22 +88,6 @@ impl Material {
         }
     }
 
-    /// glTF's metallic-roughness model. A blurred reflection cannot be traced with one ray, so as
-    /// `roughness` nears 0.25 metal trades its mirror image for as much ambient light.
-    pub fn pbr(color: Vec3, metalness: f32, roughness: f32) -> Self {
-        let polish = (1.0 - roughness / BLURRED).clamp(0.0, 1.0);
-        Self {
-            ambient: 1.0 - metalness * polish,
-            diffuse: (1.0 - metalness) * FRAC_1_PI,
-            specular: 1.0,
-            highlight: Highlight::Ggx(roughness),
-            metalness,
-            mirror: polish,
-            split: Split::Schlick,
-            ..Self::matte(color)
-        }
-    }
-
     /// The material at `points`.
     #[inline(always)]
     pub fn surface<R: Real>(&self, points: &SurfacePoints<R>) -> Surface<R> {
@@ -125,20 +104,16 @@ impl Material {
             transmitted = transmitted * (dielectric.one_minus() * metalness.one_minus());
         }
         let lanes = if self.specular == 0.0 { 0 } else { u32::MAX };
-        let (sharpness, specular, [phong, blinn_phong, ggx]) = match self.highlight {
-            Highlight::Phong(exponent) => (exponent, tint, [lanes, 0, 0]),
-            Highlight::BlinnPhong(exponent) => (exponent, tint, [0, lanes, 0]),
-            Highlight::Ggx(roughness) => {
-                let dielectric = V3::uniform(normal_reflectance(self.ior));
-                (roughness, dielectric.lerp(color, metalness), [0, 0, lanes])
-            }
+        let (sharpness, phong, blinn_phong) = match self.highlight {
+            Highlight::Phong(exponent) => (exponent, lanes, 0),
+            Highlight::BlinnPhong(exponent) => (exponent, 0, lanes),
         };
         Surface {
             normal: points.normal,
             emission: V3::splat(self.emission),
             ambient: color * R::splat(self.ambient),
             diffuse: color * R::splat(self.diffuse),
-            specular: specular * R::splat(self.specular),
+            specular: tint * R::splat(self.specular),
             reflected: reflected * R::splat(self.mirror),
             transmitted,
             eta,
@@ -146,7 +121,9 @@ impl Material {
             sharpness: R::splat(sharpness),
             phong,
             blinn_phong,
-            ggx,
+            ggx: 0,
+            see_through: 0,
+            layers: None,
         }
     }
 
@@ -170,7 +147,7 @@ impl Material {
         Needs {
             transmission: self.transmission != Vec3::ZERO,
             absorption: self.absorption != Vec3::ZERO,
-            uv: false,
+            ..Needs::default()
         }
     }
 }
@@ -184,6 +161,8 @@ pub struct Needs {
     pub absorption: bool,
     /// [`SurfacePoints::uv`], its derivatives or its axes are read.
     pub uv: bool,
+    /// Those, and also [`SurfacePoints::second_uv`] or the axes that a mesh's own tangents give.
+    pub details: bool,
 }
 
 /// A scene's materials, by number. A slice of [`Material`]s is one; implement it for textures and
@@ -197,6 +176,12 @@ pub trait Materials: Sync {
 
     /// One of them at `points`. Mark it `#[inline(always)]`. Spare lanes hold any value at all.
     fn surface<L: Lanes>(&self, material: usize, points: &SurfacePoints<L>) -> Surface<L>;
+
+    /// What rays see that leave the scene along a `direction` of any length, if it is not just the sky.
+    #[inline(always)]
+    fn surroundings<L: Lanes>(&self, _direction: V3<L>) -> Option<V3<L>> {
+        None
+    }
 }
 
 impl Materials for [Material] {

@@ -1,5 +1,26 @@
 use gmath::Vec3;
-use gmath::simd::{Real, V3};
+use gmath::simd::{Lanes, Real, V3};
+
+/// Light from far away in every direction, as rough surfaces see it.
+pub trait Ambience {
+    /// The mean radiance in the mirror image of a surface of this `roughness`, around a unit vector.
+    fn blurred<L: Lanes>(&self, direction: V3<L>, roughness: L) -> V3<L>;
+
+    /// What a white matte surface with this `normal` gives back.
+    fn diffused<L: Lanes>(&self, normal: V3<L>) -> V3<L>;
+}
+
+impl Ambience for Sky {
+    #[inline(always)]
+    fn blurred<L: Lanes>(&self, direction: V3<L>, roughness: L) -> V3<L> {
+        self.radiance(direction * (roughness * roughness / 3.0).one_minus())
+    }
+
+    #[inline(always)]
+    fn diffused<L: Lanes>(&self, normal: V3<L>) -> V3<L> {
+        Self::diffused(self, normal)
+    }
+}
 
 /// Light from far away in every direction, changing evenly with height.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,84 +1,7 @@
-//! What an engine knows of the points it sees, and what a material makes of them.
+//! What a material makes of some points.
 
-use crate::{Arrival, Light, Sky, blinn_phong, ggx, phong, reflect, schlick};
-use gmath::simd::{Mask, Real, V2, V3, V4};
-
-/// Points of a surface, one a lane, as both engines describe them.
-#[derive(Clone, Copy)]
-pub struct SurfacePoints<R: Real> {
-    /// Where they are.
-    pub position: V3<R>,
-    /// The unit shading normal of the side that is seen.
-    pub normal: V3<R>,
-    /// The unit vector back along the ray.
-    pub to_eye: V3<R>,
-    /// Whether the side that is seen is the outside.
-    pub front: R::Mask,
-    /// Texture coordinates.
-    pub uv: V2<R>,
-    /// Their change for a step of one pixel to the right.
-    pub uv_dx: V2<R>,
-    /// Their change for a step of one pixel down.
-    pub uv_dy: V2<R>,
-    /// The directions along the surface in which u and v grow, or zero. See [`uv_axes`].
-    pub uv_axes: [V3<R>; 2],
-    /// The vertex colour, which multiplies the material's.
-    pub color: V4<R>,
-}
-
-impl<R: Real> SurfacePoints<R> {
-    /// White points with no texture coordinates, seen from outside.
-    #[inline(always)]
-    pub fn new(position: V3<R>, normal: V3<R>, to_eye: V3<R>) -> Self {
-        let (zero, front) = (V2::uniform(0.0), R::Mask::from_bits(u32::MAX));
-        let color = V4::uniform(1.0);
-        Self {
-            position,
-            normal,
-            to_eye,
-            front,
-            uv: zero,
-            uv_dx: zero,
-            uv_dy: zero,
-            uv_axes: [V3::uniform(0.0); 2],
-            color,
-        }
-    }
-
-    /// The unit normal that a normal map asks for, with x to the right of its image, y up it, and z
-    /// out of the front. Put it in [`normal`](Self::normal) before making a [`Surface`].
-    #[inline(always)]
-    pub fn mapped_normal(&self, mapped: V3<R>) -> V3<R> {
-        let ([along_u, along_v], normal) = (self.uv_axes, self.normal);
-        let right = normal.mul_add(-normal.dot(along_u), along_u).normalize();
-        let up = normal.cross(right);
-        // Images have v running down, and either side of a mirror has its own handedness.
-        let up = V3::select(up.dot(along_v).greater(0.0), -up, up);
-        let tilt = right.mul_add(mapped.x, up * mapped.y);
-        normal.mul_add(mapped.z, V3::select(self.front, tilt, -tilt)).normalize()
-    }
-}
-
-/// [`SurfacePoints::uv_axes`], from any two steps along a surface and what they do to the texture
-/// coordinates.
-#[inline(always)]
-pub fn uv_axes<R: Real>([p, q]: [V3<R>; 2], [a, b]: [V2<R>; 2]) -> [V3<R>; 2] {
-    let per_area = (a.x * b.y - a.y * b.x).recip();
-    let (along_u, along_v) = ((p * b.y - q * a.y) * per_area, (q * a.x - p * b.x) * per_area);
-    let sound = along_u.is_finite() & along_v.is_finite();
-    [along_u.keep(sound).normalize(), along_v.keep(sound).normalize()]
-}
-
-/// The unit normal to shade with, from a `blend` of vertex normals and the true normal of the side
-/// that is seen, which stands in where the blend has no length. Also gives what `blend` was
-/// multiplied by, or zero there.
-#[inline(always)]
-pub fn shading_normal<R: Real>(blend: V3<R>, facing: V3<R>) -> (V3<R>, R) {
-    let usable = blend.dot(blend).greater(1e-12) & blend.is_finite();
-    let sign = R::select(blend.dot(facing).less(0.0), R::splat(-1.0), R::splat(1.0));
-    let scale = (sign / blend.length()).keep(usable);
-    (V3::select(usable, blend * scale, facing), scale)
-}
+use crate::{Arrival, Light, SurfacePoints, blinn_phong, ggx, phong, schlick, sheen};
+use gmath::simd::{Mask, Real, V3};
 
 /// How each of some [`SurfacePoints`] answers to light. [`Material::surface`](crate::Material::surface)
 /// makes one; lanes may hold different materials.
@@ -108,6 +31,61 @@ pub struct Surface<R: Real> {
     pub(crate) phong: u32,
     pub(crate) blinn_phong: u32,
     pub(crate) ggx: u32,
+    /// The lanes whose `transmitted` is a gap in the surface, and not glass.
+    pub see_through: u32,
+    /// What only a [`Physical`](crate::Physical) material has.
+    pub layers: Option<Layers<R>>,
+}
+
+/// The rest of a [`Surface`] of glTF's model.
+#[derive(Clone, Copy)]
+pub struct Layers<R: Real> {
+    /// About how many radians the refracted image is blurred over.
+    pub refraction_blur: R,
+    /// Likewise the mirror image.
+    pub reflection_blur: R,
+    /// What `specular` rises to at grazing angles.
+    pub(crate) grazing: R,
+    pub(crate) coat: R,
+    pub(crate) coat_roughness: R,
+    pub(crate) coat_normal: V3<R>,
+    pub(crate) sheen: V3<R>,
+    pub(crate) sheen_roughness: R,
+}
+
+impl<R: Real> Layers<R> {
+    #[inline(always)]
+    pub(crate) fn none() -> Self {
+        let (zero, zeros) = (R::splat(0.0), V3::uniform(0.0));
+        Self {
+            refraction_blur: zero,
+            reflection_blur: zero,
+            grazing: zero,
+            coat: zero,
+            coat_roughness: zero,
+            coat_normal: zeros,
+            sheen: zeros,
+            sheen_roughness: zero,
+        }
+    }
+
+    #[inline(always)]
+    fn select(mask: R::Mask, a: &Option<Self>, b: &Option<Self>) -> Option<Self> {
+        if a.is_none() && b.is_none() {
+            return None;
+        }
+        let (a, b) = (a.unwrap_or(Self::none()), b.unwrap_or(Self::none()));
+        Some(Self {
+            refraction_blur: R::select(mask, a.refraction_blur, b.refraction_blur),
+            reflection_blur: R::select(mask, a.reflection_blur, b.reflection_blur),
+            grazing: R::select(mask, a.grazing, b.grazing),
+            coat: R::select(mask, a.coat, b.coat),
+            coat_roughness: R::select(mask, a.coat_roughness, b.coat_roughness),
+            coat_normal: V3::select(mask, a.coat_normal, b.coat_normal),
+            sheen: V3::select(mask, a.sheen, b.sheen),
+            sheen_roughness: R::select(mask, a.sheen_roughness, b.sheen_roughness),
+        })
+    }
 }
 
 impl<R: Real> Surface<R> {
@@ -129,6 +107,26 @@ impl<R: Real> Surface<R> {
             phong: a.phong & bits | b.phong & !bits,
             blinn_phong: a.blinn_phong & bits | b.blinn_phong & !bits,
             ggx: a.ggx & bits | b.ggx & !bits,
+            see_through: a.see_through & bits | b.see_through & !bits,
+            layers: Layers::select(mask, &a.layers, &b.layers),
+        }
+    }
+
+    /// Makes it cover only this share of what is behind it. The rest is added to `transmitted`,
+    /// which goes straight on where that is most of it.
+    #[inline(always)]
+    pub fn fade(&mut self, opacity: R) {
+        let Self { emission, ambient, diffuse, specular, reflected, transmitted, .. } = self;
+        for share in [emission, ambient, diffuse, specular, reflected, transmitted] {
+            *share = *share * opacity;
+        }
+        let is_gap = opacity.one_minus().greater_eq(self.transmitted.max_component());
+        self.transmitted += V3::uniform(opacity.one_minus());
+        (self.see_through, self.eta) = (is_gap.bits(), R::select(is_gap, R::splat(1.0), self.eta));
+        if let Some(it) = &mut self.layers {
+            (it.grazing, it.coat, it.sheen) =
+                (it.grazing * opacity, it.coat * opacity, it.sheen * opacity);
+            it.refraction_blur = it.refraction_blur.keep(!is_gap);
         }
     }
 
@@ -158,20 +156,26 @@ impl<R: Real> Surface<R> {
             lobe = R::select(Mask::from_bits(self.blinn_phong), own, lobe);
         }
         let mut highlight = self.specular * lobe;
-        if self.ggx != 0 {
-            let facing = to_eye.dot((to_eye + to_light).normalize());
-            let tint = self.specular.lerp(V3::uniform(1.0), schlick(R::splat(0.0), facing));
-            let own = tint * ggx(normal, to_eye, to_light, self.sharpness);
+        if let Some(layers) = &self.layers {
+            let slant = schlick(R::splat(0.0), to_eye.dot((to_eye + to_light).normalize()));
+            let tint = self.specular.lerp(V3::uniform(layers.grazing), slant);
+            let mut own = tint * ggx(normal, to_eye, to_light, self.sharpness);
+            if layers.sheen.max_component().greater(0.0).any() {
+                own += layers.sheen * sheen(normal, to_eye, to_light, layers.sheen_roughness);
+            }
+            if layers.coat.greater(0.0).any() {
+                let lobe = ggx(layers.coat_normal, to_eye, to_light, layers.coat_roughness);
+                own += V3::uniform(layers.coat * lobe);
+            }
             highlight = V3::select(Mask::from_bits(self.ggx), own, highlight);
         }
         (self.diffuse.mul_add(cosine, highlight) * arrival.color).keep(cosine.greater(0.0))
     }
 
-    /// What reaches the eye if nothing casts a shadow, and mirrors show only the `sky`.
+    /// What reaches the eye if nothing casts a shadow, but for the two images.
     #[inline(always)]
-    pub fn lit_by(&self, lights: &[Light], sky: &Sky, points: &SurfacePoints<R>) -> V3<R> {
-        let mut sum =
-            self.glow(lights) + self.reflected * sky.radiance(reflect(points.to_eye, self.normal));
+    pub fn lit_by(&self, lights: &[Light], points: &SurfacePoints<R>) -> V3<R> {
+        let mut sum = self.glow(lights);
         for light in lights {
             if let Some(arrival) = light.arrival(points.position) {
                 sum += self.scatter(&arrival, points);

@@ -2,7 +2,7 @@
 
 use criterion::{Criterion, Throughput};
 use trace::gmath::{Camera, Ray, Vec3};
-use trace::shade::{Light, Material};
+use trace::shade::{Light, Physical};
 use trace::{Bvh, Geometry, Quality, Whitted};
 
 const SIDE: u32 = 200;
@@ -54,7 +54,7 @@ fn main() {
     criterion.bench_function("nearest", |b| b.iter(|| bvh.nearest(point(), f32::INFINITY)));
 
     let (materials, lights) =
-        ([Material::pbr(Vec3::ONE, 0.5, 0.1)], [Light::bulb(Vec3::ONE, Vec3::ONE)]);
+        ([Physical::new(Vec3::ONE, 0.5, 0.1)], [Light::bulb(Vec3::ONE, Vec3::ONE)]);
     let (whitted, mut pixels) =
         (Whitted::new(&bvh, &materials[..], &lights), vec![[0.0; 4]; 256 * 256]);
     criterion

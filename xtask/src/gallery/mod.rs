@@ -62,12 +62,22 @@ pub const ALL: &[Exhibit] = &[
     },
     Exhibit {
         name: "still-life-trace",
-        caption: "The same scene by the ray tracer, which adds only shadows and reflections.",
+        caption: "The same scene by the ray tracer, which adds reflections and ambient occlusion.",
         draw: || scenes::still_life(Engine::Trace),
     },
     Exhibit {
+        name: "materials-raster",
+        caption: "White plastic and gold, from smooth to rough. In front: a clear coat, sheen, solid green glass, thin frosted glass, and alpha blending.",
+        draw: || scenes::physical_materials(Engine::Raster),
+    },
+    Exhibit {
+        name: "materials-trace",
+        caption: "The same by the ray tracer.",
+        draw: || scenes::physical_materials(Engine::Trace),
+    },
+    Exhibit {
         name: "highlights",
-        caption: "Phong, Blinn-Phong and GGX highlights by row, from plastic on the left to metal on the right.",
+        caption: "Phong and Blinn-Phong highlights by row, from plastic on the left to metal on the right.",
         draw: scenes::highlights,
     },
     Exhibit {

@@ -18,13 +18,18 @@ pub(super) fn picture(
     let camera = viewpoint.camera(scene, size)?;
     Ok(super::image(
         size,
-        &Renderer::new(scene, engine)?.picture(&camera, &Settings::new(size))?.pixels,
+        &Renderer::new(scene.clone(), engine)?.picture(&camera, &Settings::new(size))?.pixels,
     ))
 }
 
 pub(super) fn looking(eye: [f32; 3], target: [f32; 3], degrees: f32) -> Viewpoint {
     let projection = Some(Projection::Perspective(degrees.to_radians()));
-    Viewpoint { eye: Some(eye.into()), target: Some(target.into()), up: None, projection }
+    Viewpoint {
+        eye: Some(eye.into()),
+        target: Some(target.into()),
+        projection,
+        ..Viewpoint::default()
+    }
 }
 
 pub(super) fn ball(center: [f32; 3], radius: f32) -> Form {
@@ -48,7 +53,7 @@ pub(super) fn checker(colors: [[u8; 3]; 2]) -> Image {
 }
 
 /// Adds an image to the scene, and gives a material that is painted with it.
-pub(super) fn painted(scene: &mut Scene, image: Image, base: shade::Material) -> Material {
+pub(super) fn painted(scene: &mut Scene, image: Image, base: impl Into<Material>) -> Material {
     scene.images.push(image);
     Material {
         maps: vec![(shade::Map::Color, TextureUse::new(scene.images.len() - 1))],

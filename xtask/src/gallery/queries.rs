@@ -5,13 +5,13 @@ use anyhow::Result;
 use gmath::color::Encoding;
 use gmath::{Bounds, Camera, Cone, Mat4, Plane, Sphere, Vec3};
 use image::RgbaImage;
-use shade::{Light, Material, Sky};
+use shade::{Light, Physical, Sky};
 use std::sync::Arc;
 use trace::{Bvh, Geometry, Implicit, Sampling, Whitted};
 
 fn draw(
     bvh: &Bvh,
-    materials: &[Material],
+    materials: &[Physical],
     [eye, target]: [Vec3; 2],
     sampling: Sampling,
 ) -> Result<RgbaImage> {
@@ -27,7 +27,9 @@ fn draw(
         vec![[0.0; 4]; (SIZE[0] * SIZE[1]) as usize],
     );
     whitted.render(&camera, SIZE, &mut pixels)?;
-    Ok(super::image(SIZE, &post::encode(&pixels, Encoding::Srgb)))
+    let mut bytes = vec![[0; 4]; pixels.len()];
+    post::encode(&pixels, gmath::Vec4::ZERO, Encoding::Srgb, &mut bytes);
+    Ok(super::image(SIZE, &bytes))
 }
 
 pub(super) fn exact_shapes() -> Result<RgbaImage> {
@@ -54,12 +56,12 @@ pub(super) fn exact_shapes() -> Result<RgbaImage> {
         Geometry::custom(Implicit::new(Bounds { min: hub - 1.0, max: hub + 1.0 }, torus)),
         Geometry::instances(&ball, &stretch),
     ])?;
-    let plastic = |color: [f32; 3]| Material::pbr(color.into(), 0.0, 0.35);
+    let plastic = |color: [f32; 3]| Physical::new(color.into(), 0.0, 0.35);
     let materials = [
         plastic([0.7; 3]),
         plastic([0.1, 0.3, 0.8]),
         plastic([0.9, 0.3, 0.05]),
-        Material::mirror(Vec3::splat(0.9)),
+        Physical::new(Vec3::splat(0.9), 1.0, 0.0),
     ];
     draw(
         &bvh,
@@ -81,6 +83,6 @@ pub(super) fn nested_instances() -> Result<RgbaImage> {
     for _ in 0..6 {
         bvh = Bvh::build(&[Geometry::instances(&Arc::new(bvh), &halves)])?;
     }
-    let materials = [Material::pbr(Vec3::new(0.9, 0.55, 0.1), 0.0, 0.6)];
+    let materials = [Physical::new(Vec3::new(0.9, 0.55, 0.1), 0.0, 0.6)];
     draw(&bvh, &materials, [Vec3::new(1.7, 1.3, 3.3), 0.68 * Vec3::Y], Sampling::Fixed(4))
 }

@@ -7,7 +7,7 @@ use image::RgbaImage;
 use mesh::Mesh;
 use render::{Engine, Projection, Viewpoint};
 use scene::{Form, Object, Scene};
-use shade::{Beam, Falloff, Highlight, Light, Material};
+use shade::{Beam, Falloff, Highlight, Light, Material, Physical};
 
 fn sun(direction: [f32; 3], strength: f32) -> Light {
     Light::Directional { direction: direction.into(), color: Vec3::splat(strength) }
@@ -32,21 +32,21 @@ pub(super) fn still_life(engine: Engine) -> Result<RgbaImage> {
     let cloth = painted(
         &mut scene,
         checker([[235, 235, 225], [70, 110, 170]]),
-        Material::pbr(Vec3::ONE, 0.0, 0.9),
+        Physical::new(Vec3::ONE, 0.0, 0.9),
     );
     scene.add(Form::Mesh(floor([-2.0, -1.5], [2.0, 1.5])), cloth);
-    scene.add(ball([0.9, 0.6, 0.3], 0.6), Material::pbr(Vec3::new(0.95, 0.7, 0.3), 1.0, 0.0));
+    scene.add(ball([0.9, 0.6, 0.3], 0.6), Physical::new(Vec3::new(0.95, 0.7, 0.3), 1.0, 0.0));
     let hat = Cone {
         base: Vec3::new(-1.1, 0.0, -0.5),
         base_radius: 0.55,
         apex: Vec3::new(-1.1, 1.6, -0.5),
         apex_radius: 0.0,
     };
-    scene.add(Form::Cones(vec![hat]), Material::pbr(Vec3::new(0.1, 0.5, 0.15), 0.0, 0.4));
+    scene.add(Form::Cones(vec![hat]), Physical::new(Vec3::new(0.1, 0.5, 0.15), 0.0, 0.4));
     // One coarse ball: as it is, and twice more as a squashed and a mirrored copy.
     let mut coarse = Mesh::default();
     coarse.add_sphere(&gmath::Sphere { center: Vec3::new(-0.3, 0.35, 0.8), radius: 0.35 }, 14);
-    scene.add(Form::Mesh(coarse), Material::pbr(Vec3::new(0.7, 0.06, 0.05), 0.0, 0.35));
+    scene.add(Form::Mesh(coarse), Physical::new(Vec3::new(0.7, 0.06, 0.05), 0.0, 0.35));
     let squashed = Mat4::from_translation(Vec3::new(-0.9, 0.0, 0.2))
         * Mat4::from_scale(Vec3::new(1.4, 0.5, 1.0));
     let mirrored = rodrigues(Vec3::Y, 0.3) * Mat4::from_scale(Vec3::new(1.0, 1.3, -1.0));
@@ -58,9 +58,7 @@ pub(super) fn highlights() -> Result<RgbaImage> {
     let lights = vec![sun([0.5, -0.6, -1.0], 1.0), Light::ambient(Vec3::splat(0.08))];
     let mut scene = Scene { lights, background: Some(Vec3::splat(0.02)), ..Scene::default() };
     for (row, highlight) in
-        [Highlight::Phong(20.0), Highlight::BlinnPhong(20.0), Highlight::Ggx(0.45)]
-            .into_iter()
-            .enumerate()
+        [Highlight::Phong(20.0), Highlight::BlinnPhong(20.0)].into_iter().enumerate()
     {
         for column in 0..4 {
             let (metalness, matte) =
@@ -76,8 +74,8 @@ pub(super) fn highlights() -> Result<RgbaImage> {
         }
     }
     let viewpoint = Viewpoint {
-        projection: Some(Projection::Orthographic(3.1)),
-        ..looking([1.5, -1.0, 5.0], [1.5, -1.0, 0.0], 1.0)
+        projection: Some(Projection::Orthographic(3.0)),
+        ..looking([1.5, -0.5, 5.0], [1.5, -0.5, 0.0], 1.0)
     };
     picture(&scene, &viewpoint, Engine::Raster, SIZE)
 }
@@ -115,4 +113,37 @@ pub(super) fn coloured_glass() -> Result<RgbaImage> {
         );
     }
     picture(&scene, &looking([0.2, 3.5, 6.0], [0.2, 0.5, 0.3], 32.0), Engine::Trace, SIZE)
+}
+
+pub(super) fn physical_materials(engine: Engine) -> Result<RgbaImage> {
+    let (mut scene, red, gold) =
+        (Scene::default(), Vec3::new(0.6, 0.04, 0.03), Vec3::new(1.0, 0.75, 0.3));
+    let wall =
+        painted(&mut scene, checker([[230; 3], [60, 90, 140]]), Physical::new(Vec3::ONE, 0.0, 1.0));
+    scene.add(Form::Mesh(floor([-0.6, -0.6], [4.6, 2.6])), wall);
+    let glass = Physical { transmission: 1.0, ..Physical::new(Vec3::ONE, 0.0, 0.0) };
+    let solid = Physical { thickness: 0.7, ..glass };
+    let special: [scene::Material; 5] = [
+        Physical { clearcoat: 1.0, ..Physical::new(red, 0.0, 0.7) }.into(),
+        Physical {
+            sheen: Vec3::new(0.5, 0.6, 1.0),
+            sheen_roughness: 0.5,
+            ..Physical::new(0.2 * red, 0.0, 1.0)
+        }
+        .into(),
+        Physical { absorption: Vec3::new(1.5, 0.1, 0.8), ..solid }.into(),
+        Physical { roughness: 0.45, ..glass }.into(),
+        scene::Material {
+            opacity: 0.4,
+            alpha: scene::Alpha::Blend,
+            ..Physical::new(gold, 0.0, 0.4).into()
+        },
+    ];
+    for (column, special) in special.into_iter().enumerate() {
+        let (x, roughness) = (column as f32, column as f32 / 4.0);
+        scene.add(ball([x, 0.4, 0.0], 0.4), Physical::new(Vec3::splat(0.9), 0.0, roughness));
+        scene.add(ball([x, 0.4, 1.0], 0.4), Physical::new(gold, 1.0, roughness));
+        scene.add(ball([x, 0.4, 2.0], 0.4), special);
+    }
+    picture(&scene, &looking([2.0, 6.5, 5.5], [2.0, 0.0, 1.0], 27.0), engine, [320, 200])
 }

@@ -8,9 +8,9 @@ use crate::output::{self, Outputs};
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use gmath::color::srgb_to_linear;
-use image::{ColorType, DynamicImage, ImageReader, Limits};
-use std::path::{Path, PathBuf};
-use texel::{Content, Image, MAX_SIDE, Mips, Reduction, Sample, Wrap};
+use image::{ColorType, DynamicImage};
+use std::path::PathBuf;
+use texel::{Content, Image, Mips, Reduction, Sample, Wrap};
 
 /// Writes an image's mip chain as KTX2, DDS or a PNG sheet
 #[derive(clap::Args)]
@@ -84,7 +84,7 @@ fn destination(text: &str) -> Result<(PathBuf, Container), &'static str> {
         Some("ktx2") => Ok((path, Container::Ktx2)),
         Some("dds") => Ok((path, Container::Dds)),
         Some("png") => Ok((path, Container::Sheet)),
-        _ if output::is_standard_output(&path) => Ok((path, Container::Sheet)),
+        _ if output::is_standard_stream(&path) => Ok((path, Container::Sheet)),
         _ => Err("it must end in .ktx2, .dds or .png"),
     }
 }
@@ -123,9 +123,9 @@ impl Chain {
 impl Mip {
     pub(crate) fn run(&self) -> Result<()> {
         let ((path, container), mips) = (&self.output, self.mips());
-        output::check_distinct(&[&self.image], &[path])?;
+        output::Claims::reading([&*self.image]).write(path)?;
+        let image = crate::pictures::open(&self.image)?;
         let build = || {
-            let image = open(&self.image)?;
             let image =
                 if *container == Container::Sheet { image } else { for_gpus(image, mips.content) };
             match image.color().bytes_per_pixel() / image.color().channel_count() {
@@ -140,7 +140,7 @@ impl Mip {
             && chain.color.channel_count() < 4
             && !(chain.color.has_alpha() && chain.is_color())
         {
-            crate::report(
+            crate::progress::report(
                 "warning",
                 format_args!("{}: it has no alpha to test", self.image.display()),
             );
@@ -174,20 +174,6 @@ impl Mip {
         };
         Mips { content, reduction, wrap: [wrap; 2], alpha_test: self.alpha_test }
     }
-}
-
-fn open(path: &Path) -> Result<DynamicImage> {
-    let (mut reader, mut limits) =
-        (ImageReader::open(path)?.with_guessed_format()?, Limits::no_limits());
-    (limits.max_image_width, limits.max_image_height) = (Some(MAX_SIDE), Some(MAX_SIDE));
-    limits.max_alloc = Some(5 << 30);
-    reader.limits(limits);
-    reader.decode().map_err(|error| match error {
-        image::ImageError::Limits(_) => {
-            anyhow::anyhow!("an image may have at most {MAX_SIDE} pixels a side")
-        }
-        other => anyhow::anyhow!("{other}"),
-    })
 }
 
 /// Into a format that GPUs have: none with three channels, none grey, and sRGB only in bytes.

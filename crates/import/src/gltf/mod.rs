@@ -56,7 +56,7 @@ fn settle(scene: &mut Scene, bounds: &[Option<Bounds>]) {
     }
     scene.pose(&[], 0.0);
     let measured = |(shape, known): (&scene::Shape, &Option<Bounds>)| {
-        known.or_else(|| shape.form.mesh().map(mesh::Mesh::bounds)).unwrap_or(Bounds::EMPTY)
+        known.unwrap_or_else(|| shape.form.bounds())
     };
     let bounds = Vec::from_iter(scene.shapes.iter().zip(bounds).map(measured));
     let placed = scene.objects.iter().map(|it| bounds[it.shape].transformed(&it.transform));

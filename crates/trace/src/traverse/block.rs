@@ -107,7 +107,7 @@ impl Block {
     }
 
     #[inline(always)]
-    pub(super) fn set_found(&mut self, lane: usize, found: &Found) {
+    pub(crate) fn set_found(&mut self, lane: usize, found: &Found) {
         (self.t[lane], self.u[lane], self.v[lane]) = (found.t, found.u, found.v);
         (self.slot[lane], self.rank[lane]) = (found.slot.0, found.rank);
         self.placement[lane] = found.placement;

@@ -1,9 +1,10 @@
 //! The rays that go on from a hit.
 
 use super::Job;
-use super::paths::{Paths, Queue};
+use super::paths::{DIVERTED, Paths, Queue};
+use super::sampling::Dice;
 use super::site::Site;
-use gmath::simd::{Lanes, Mask, V3};
+use gmath::simd::{IntLanes, Lanes, Mask, V3};
 use shade::{reflect, refract};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,7 +19,10 @@ impl Bounce {
     fn direction<L: Lanes>(self, to_eye: V3<L>, normal: V3<L>, eta: L) -> (V3<L>, L::Mask) {
         match self {
             Self::Reflect => (reflect(to_eye, normal), Mask::from_bits(!0)),
-            Self::Refract => refract(to_eye, normal, eta),
+            Self::Refract => {
+                let ((bent, exists), is_straight) = (refract(to_eye, normal, eta), eta.equals(1.0));
+                (V3::select(is_straight, -to_eye, bent), exists | is_straight)
+            }
         }
     }
 }
@@ -30,6 +34,7 @@ impl<M: ?Sized> Job<'_, M> {
         &self,
         kind: Bounce,
         (paths, site, lanes): (&Paths<L>, &Site<L>, u32),
+        dice: Dice,
         queue: &mut Queue<L>,
     ) -> u64 {
         let (surface, to_eye, normal) = (&site.surface, site.points.to_eye, site.surface.normal);
@@ -48,15 +53,32 @@ impl<M: ?Sized> Job<'_, M> {
                 (surface.reflected, site.starts[0], site.facing)
             }
             Bounce::Reflect => {
-                let trapped = surface.transmitted.keep(!refract(to_eye, normal, surface.eta).1);
+                let trapped = surface
+                    .transmitted
+                    .keep(!Bounce::Refract.direction(to_eye, normal, surface.eta).1);
                 (surface.reflected + trapped, site.starts[0], site.facing)
             }
         };
         let weight = paths.weight * share;
         let wanted = bounces & exists & weight.max_component().greater_eq(self.scene.min_weight);
+        let mut aim = direction;
+        if let Some(layers) = &surface.layers {
+            let blur = if kind == Bounce::Reflect {
+                layers.reflection_blur
+            } else {
+                layers.refraction_blur
+            };
+            // The slopes of microfacets have a long tail, which is cut short.
+            let (around, share) = dice.throw::<L>(paths.pixel, direction, [1, 0]);
+            let stray = blur * (share / share.mul_add(-0.9, 1.0)).sqrt();
+            aim = around.mul_add(stray, direction).normalize();
+        }
         // A shading normal can send a ray to the wrong side of the true surface. It is mirrored back.
-        let righted = side.mul_add(direction.dot(side).min(0.0) * -2.0, direction);
-        let mut next = Paths { origin, direction: righted, weight, ..*paths };
+        let righted = side.mul_add(aim.dot(side).min(0.0) * -2.0, aim);
+        let straight =
+            Mask::from_bits(if kind == Bounce::Refract { surface.see_through } else { 0 });
+        let pixel = L::Int::select(straight, paths.pixel, paths.pixel | L::Int::splat(DIVERTED));
+        let mut next = Paths { origin, direction: righted, weight, pixel, ..*paths };
         if self.needs.absorption && kind == Bounce::Refract {
             let sum = paths.absorption
                 + V3::select(site.points.front, surface.absorption, -surface.absorption);

@@ -18,6 +18,10 @@ pub struct Look<'a> {
     pub normals: &'a [Vec3],
     /// Texture coordinates.
     pub uvs: &'a [Vec2],
+    /// A second set of them.
+    pub second_uvs: &'a [Vec2],
+    /// The way to the right in a normal map. The normal crossed with it, times w, is the way up.
+    pub tangents: &'a [Vec4],
     /// Linear colours, which multiply the material's.
     pub colors: &'a [Vec4],
 }
@@ -31,7 +35,8 @@ impl<'a> Look<'a> {
     }
 
     fn problem(&self, part: &Part, material_count: usize) -> Option<&'static str> {
-        let has_vertex_data = self.normals.len() + self.uvs.len() + self.colors.len() > 0;
+        let has_vertex_data =
+            self.normals.len() + self.uvs.len() + self.second_uvs.len() + self.colors.len() > 0;
         let triangles = if part.kind == Kind::Triangles { part.ids.len() } else { 0 };
         if ![0, part.ids.len()].contains(&self.materials.len()) {
             Some("needs one material for each primitive, or none")

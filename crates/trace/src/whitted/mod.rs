@@ -1,7 +1,9 @@
 //! Whitted's recursive ray tracer, run breadth first so that every ray travels in a batch.
 
 mod bounce;
+mod details;
 mod look;
+mod occlusion;
 mod paths;
 mod sampling;
 mod shadow;
@@ -9,9 +11,10 @@ mod site;
 mod worker;
 
 pub use look::Look;
+pub use occlusion::Occlusion;
 pub use sampling::Sampling;
 
-use crate::{Bvh, Error, Query};
+use crate::{Bvh, Error, Filter, Query};
 use gmath::simd::Kernel;
 use gmath::{Camera, Vec3, Vec4};
 use rayon::prelude::*;
@@ -42,6 +45,9 @@ pub const MAX_DEPTH: u32 = 64;
 pub struct Whitted<'a, M: ?Sized> {
     /// The geometry, with any mask or cut-out filter.
     pub query: Query<'a>,
+    /// Stands in for the query's filter when a ray other than a shadow ray first hits the back of
+    /// something. That makes cut-out geometry one-sided at no cost to rays that hit a front.
+    pub back_filter: Option<&'a Filter<'a>>,
     /// What surfaces are made of.
     pub materials: &'a M,
     /// For each geometry id, its material and its vertex data. While this is empty, an id is the
@@ -51,7 +57,8 @@ pub struct Whitted<'a, M: ?Sized> {
     pub lights: &'a [Light],
     /// What a ray sees that hits nothing. Black at first.
     pub sky: Sky,
-    /// What an eye ray that hits nothing sees instead of the sky, as premultiplied RGBA.
+    /// What an eye ray sees instead of the sky if it hits nothing, or only what is
+    /// [see-through](shade::Surface::see_through), as premultiplied RGBA.
     pub background: Option<Vec4>,
     /// The eye rays of each pixel. One at first.
     pub sampling: Sampling,
@@ -61,6 +68,11 @@ pub struct Whitted<'a, M: ?Sized> {
     pub min_weight: f32,
     /// [`Shadows::Tinted`] at first.
     pub shadows: Shadows,
+    /// What shades ambient light. Nothing at first.
+    pub occlusion: Option<Occlusion>,
+    /// The number of this picture among some that will be averaged. Blurred bounces and occlusion
+    /// take other directions in each, evenly spread.
+    pub round: u32,
 }
 
 /// What happens to light on its way to a surface.
@@ -109,6 +121,7 @@ impl<'a, M: Materials + ?Sized> Whitted<'a, M> {
     pub fn new(bvh: &'a Bvh, materials: &'a M, lights: &'a [Light]) -> Self {
         Self {
             query: bvh.query(),
+            back_filter: None,
             materials,
             looks: &[],
             lights,
@@ -118,6 +131,8 @@ impl<'a, M: Materials + ?Sized> Whitted<'a, M> {
             max_depth: 8,
             min_weight: 1.0 / 512.0,
             shadows: Shadows::default(),
+            occlusion: None,
+            round: 0,
         }
     }
 
@@ -130,7 +145,24 @@ impl<'a, M: Materials + ?Sized> Whitted<'a, M> {
     pub fn render(
         &self,
         camera: &Camera,
-        [width, height]: [u32; 2],
+        size: [u32; 2],
+        pixels: &mut [[f32; 4]],
+    ) -> Result<RayCounts, Error> {
+        self.render_region(camera, size, [[0; 2], size], pixels)
+    }
+
+    /// Like [`render`](Self::render), for just a part of the picture: its corner and its size. With
+    /// fixed sampling its pixels are exactly those of the whole, if each of its sides is at a multiple
+    /// of 32 or at the picture's edge.
+    ///
+    /// # Errors
+    ///
+    /// As there.
+    pub fn render_region(
+        &self,
+        camera: &Camera,
+        size: [u32; 2],
+        [corner, [width, height]]: [[u32; 2]; 2],
         pixels: &mut [[f32; 4]],
     ) -> Result<RayCounts, Error> {
         if pixels.is_empty() || u64::from(width) * u64::from(height) != pixels.len() as u64 {
@@ -141,11 +173,21 @@ impl<'a, M: Materials + ?Sized> Whitted<'a, M> {
         for own in (0..self.materials.count()).map(|material| self.materials.needs(material)) {
             needs.transmission |= own.transmission;
             needs.absorption |= own.absorption;
-            needs.uv |= own.uv;
+            needs.uv |= own.uv | own.details;
+            needs.details |= own.details;
         }
         let pass = |samples: u32, chosen: Option<&[bool]>, pixels: &mut [[f32; 4]]| {
             let pattern = &sampling::pattern(samples);
-            let job = Job { scene: self, needs, camera, size: [width, height], pattern, chosen };
+            let job = Job {
+                scene: self,
+                needs,
+                camera,
+                size,
+                corner,
+                width: width as usize,
+                pattern,
+                chosen,
+            };
             let tiles = Mutex::new(sampling::tiles(pixels, width as usize));
             let next_tile = &|| tiles.lock().unwrap_or_else(PoisonError::into_inner).next();
             (0..rayon::current_num_threads())
@@ -172,6 +214,9 @@ struct Job<'a, M: ?Sized> {
     needs: Needs,
     camera: &'a Camera,
     size: [u32; 2],
+    /// Of the part that is drawn.
+    corner: [u32; 2],
+    width: usize,
     /// The x and the y of each sample in its pixel.
     pattern: &'a [Vec<f32>; 2],
     /// The pixels to draw, unless it is all of them.

@@ -1,7 +1,12 @@
 //! Rays that wait to be traced, with what each carries back to its pixel.
 
+use super::sampling::TILE;
 use gmath::simd::{IntLanes, LANES, Lanes, Mask, V3};
 use shade::Needs;
+
+/// Marks a ray that has been reflected or refracted.
+pub(super) const DIVERTED: i32 = (TILE * TILE) as i32;
+pub(super) const SAMPLE: i32 = 2 * DIVERTED;
 
 /// Sixteen rays.
 #[derive(Clone, Copy)]
@@ -10,7 +15,7 @@ pub(super) struct Paths<L: Lanes> {
     pub(super) direction: V3<L>,
     /// The share of what the ray sees that reaches the eye.
     pub(super) weight: V3<L>,
-    /// In the tile.
+    /// In the tile, with [`DIVERTED`], and the number of its sample times [`SAMPLE`].
     pub(super) pixel: L::Int,
     /// Of the glass that the ray is in, if any material [needs](Needs::absorption) that.
     pub(super) absorption: V3<L>,

@@ -1,6 +1,8 @@
 //! Which eye rays a picture gets, and in what order.
 
+use super::paths::SAMPLE;
 use gmath::Samples;
+use gmath::simd::{IntLanes, Lanes, V3};
 use rayon::prelude::*;
 
 pub(super) const TILE: usize = 32;
@@ -40,6 +42,60 @@ pub(super) fn pattern(samples: u32) -> [Vec<f32>; 2] {
     [1, stride].map(|stride| {
         (0..count).map(|i| ((i * stride % count) as f32 + 0.5) / count as f32).collect()
     })
+}
+
+/// Directions that spread evenly over a pixel's samples, and differ from those of its neighbours.
+#[derive(Clone, Copy)]
+pub(super) struct Dice {
+    /// Of the tile, in the whole picture.
+    pub(super) corner: [usize; 2],
+    pub(super) first_sample: u32,
+    pub(super) depth: usize,
+}
+
+impl Dice {
+    /// For rays with these [`Paths::pixel`](super::paths::Paths::pixel), a unit vector at a right angle
+    /// to `axis` and a number from 0 to 1. Each sample has `count` throws, and this is `number`.
+    #[inline(always)]
+    pub(super) fn throw<L: Lanes>(
+        self,
+        pixels: L::Int,
+        axis: V3<L>,
+        [count, number]: [u32; 2],
+    ) -> (V3<L>, L) {
+        // Multiples of irrational numbers, as fractions of 2^32: from the plastic number for the
+        // throw, and from square roots for the column, the row and the depth.
+        const STEPS: [[u32; 4]; 2] = [
+            [0xc13f_a9a9, 0x6a09_e667, 0xbb67_ae85, 0x510e_527f],
+            [0x91e1_0da5, 0x3c6e_f372, 0xa54f_f53a, 0x9b05_688c],
+        ];
+        let x = (pixels & (TILE as i32 - 1)) + self.corner[0] as i32;
+        let y = ((pixels >> TILE.ilog2()) & (TILE as i32 - 1)) + self.corner[1] as i32;
+        let throw =
+            ((pixels >> SAMPLE.ilog2()) + self.first_sample as i32) * count as i32 + number as i32;
+        let mut numbers = [L::splat(0.0); 2];
+        for i in 0..2 {
+            let [per_throw, per_x, per_y, per_depth] = STEPS[i].map(u32::cast_signed);
+            let sum = throw * per_throw
+                + x * per_x
+                + y * per_y
+                + per_depth.wrapping_mul(self.depth as i32);
+            numbers[i] = sum.shift_unsigned(8).to_float() / 16_777_216.0;
+        }
+        // Parabolas stand in for the sine and the cosine.
+        let turn = numbers[0].mul_add(4.0, -2.0);
+        let (sine, lead) = (turn * (-turn.abs() + 2.0), turn.abs() - 1.0);
+        let other = V3::select(
+            axis.x.abs().less(0.6),
+            V3::splat(gmath::Vec3::X),
+            V3::splat(gmath::Vec3::Y),
+        );
+        let across = axis.cross(other).normalize();
+        (
+            across.mul_add(sine, axis.cross(across) * (lead * (-lead.abs() + 2.0))).normalize(),
+            numbers[1],
+        )
+    }
 }
 
 /// A square of the picture. Rows that do not exist are empty.

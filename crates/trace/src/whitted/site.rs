@@ -115,17 +115,26 @@ impl<M: Materials + ?Sized> Job<'_, M> {
             let [a, b, c] = records.uvs;
             out.points.uv = (c - a).mul_add(v, (b - a).mul_add(u, a));
             out.points.uv_axes = uv_axes(touch.edges, [b - a, c - a]);
-            let mut changes = [V2::uniform(0.0); 2];
+            let (mut changes, mut steps) = ([V2::uniform(0.0); 2], [V2::uniform(0.0); 2]);
             for axis in 0..if spread.is_some() { 2 } else { 0 } {
                 let [shift, turn] = spread.map_or([to_eye; 2], |it| it[axis]);
                 let aside = turn.mul_add(distance, shift);
                 let step = to_eye.mul_add(-aside.dot(facing) / to_eye.dot(facing).max(1e-6), aside);
                 let (weights, bend) = follow(&touch, step, front);
+                steps[axis] = weights;
                 changes[axis] = (c - a).mul_add(weights.y, (b - a) * weights.x);
                 out.spread[axis] =
                     [step, tilts[1].mul_add(weights.y, tilts[0].mul_add(weights.x, bend))];
             }
             [out.points.uv_dx, out.points.uv_dy] = changes;
+            if self.needs.details {
+                let [a, b, c] = records.normals;
+                let normal = (c - a).mul_add(v, (b - a).mul_add(u, a));
+                L::outlined(
+                    #[inline(always)]
+                    || self.add_details(block, lanes, (normal, steps), &mut out.points),
+                );
+            }
         }
 
         let (materials, mut left) = (records.material.to_array(), lanes);

@@ -4,14 +4,14 @@
 //! batches wait at each depth however much the rays multiply.
 
 use super::bounce::{Bounce, surviving};
-use super::paths::Queue;
-use super::sampling::{TILE, Tile, Z_ORDER};
+use super::paths::{DIVERTED, Paths, Queue, SAMPLE};
+use super::sampling::{Dice, TILE, Tile, Z_ORDER};
 use super::shadow::Sight;
 use super::site::Site;
 use super::{Job, MAX_DEPTH, RayCounts};
 use crate::traverse::{self, Block, Scratch};
 use bytemuck::Zeroable;
-use gmath::simd::{IntLanes, Kernel, LANES, Lanes, Mask, V3, V4, prefetch};
+use gmath::simd::{IntLanes, Kernel, LANES, Lanes, Mask, V3, V4, prefetch, set_bits};
 use gmath::{Vec2, Vec4};
 use shade::{Light, Materials};
 
@@ -40,6 +40,11 @@ impl<'t, M: Materials + ?Sized, F: Fn() -> Option<Tile<'t>>> Kernel for Shift<'_
             sights: vec![Sight::blank(); BATCH],
             shown: vec![V3::uniform(0.0); BATCH],
             sums: vec![Vec4::ZERO; TILE * TILE],
+            corner: [0; 2],
+            retries: vec![
+                Block::zeroed();
+                if self.job.scene.back_filter.is_some() { BATCH } else { 0 }
+            ],
             scratch: Scratch::default(),
             counts: RayCounts::default(),
         };
@@ -53,7 +58,9 @@ impl<'t, M: Materials + ?Sized, F: Fn() -> Option<Tile<'t>>> Kernel for Shift<'_
 
 pub(super) struct Worker<'a, L: Lanes, M: ?Sized> {
     pub(super) job: &'a Job<'a, M>,
-    queues: Vec<Queue<L>>,
+    pub(super) queues: Vec<Queue<L>>,
+    /// Of the tile, in the whole picture.
+    corner: [usize; 2],
     /// For each block of the batch: the rays being traced, the lanes that hit, what they hit, the
     /// shadow rays from there, and the light that leaves there towards the eye.
     pub(super) blocks: Vec<Block>,
@@ -63,14 +70,17 @@ pub(super) struct Worker<'a, L: Lanes, M: ?Sized> {
     pub(super) shown: Vec<V3<L>>,
     /// For each pixel of the tile, the sum of its samples.
     sums: Vec<Vec4>,
-    scratch: Scratch,
+    /// Rays that are traced again with the filter for backs.
+    retries: Vec<Block>,
+    pub(super) scratch: Scratch,
     pub(super) counts: RayCounts,
 }
 
 impl<L: Lanes, M: Materials + ?Sized> Worker<'_, L, M> {
     #[inline(always)]
     fn draw(&mut self, tile: &mut Tile) {
-        let ([left, top], width) = (tile.corner, self.job.size[0] as usize);
+        let ([left, top], width) = (tile.corner, self.job.width);
+        self.corner = [left + self.job.corner[0] as usize, top + self.job.corner[1] as usize];
         let whole = self.job.chosen.is_none() && tile.rows[TILE - 1].len() == TILE;
         let is_wanted = |&pixel: &u32| {
             let (x, y) = (pixel as usize % TILE, pixel as usize / TILE);
@@ -84,7 +94,7 @@ impl<L: Lanes, M: Materials + ?Sized> Worker<'_, L, M> {
         self.sums.fill(Vec4::ZERO);
         tile.rows.iter().for_each(|row| prefetch(row, 0, TILE));
         for first in (0..pixels.len() * samples).step_by(BATCH * LANES) {
-            self.start_eye_rays(tile.corner, pixels, first);
+            self.start_eye_rays(self.corner, pixels, first);
             while let Some(depth) = self.queues.iter().rposition(|queue| queue.taken < queue.len) {
                 self.advance(depth);
             }
@@ -110,7 +120,8 @@ impl<L: Lanes, M: Materials + ?Sized> Worker<'_, L, M> {
         self.counts.eye += queue.len as u64;
         let step = Vec2::new(size[0] as f32, size[1] as f32).recip();
         for (i, paths) in queue.paths[..queue.len.div_ceil(LANES)].iter_mut().enumerate() {
-            let (start, mut within) = (first + i * LANES, [L::splat(0.5); 2]);
+            let (start, mut within, mut sample) =
+                (first + i * LANES, [L::splat(0.5); 2], L::Int::splat(0));
             if samples == 1
                 && let Some(pixels) = pixels[start..].first_chunk()
             {
@@ -118,13 +129,14 @@ impl<L: Lanes, M: Materials + ?Sized> Worker<'_, L, M> {
             } else {
                 let ray = L::Int::lane_numbers() + start as i32;
                 let place = ((ray.to_float() + 0.5) / samples as f32).to_int();
-                let sample = ray - place * samples as i32;
+                sample = ray - place * samples as i32;
                 paths.pixel = L::Int::gather(pixels, place);
                 within = [L::gather(&pattern[0], sample), L::gather(&pattern[1], sample)];
             }
             let x =
                 (((paths.pixel & (TILE as i32 - 1)) + left as i32).to_float() + within[0]) * step.x;
             let y = (((paths.pixel >> TILE.ilog2()) + top as i32).to_float() + within[1]) * step.y;
+            paths.pixel = paths.pixel + sample * SAMPLE;
             (paths.origin, paths.direction) = camera.rays(x, y);
             paths.weight = V3::uniform(1.0);
             if needs.absorption {
@@ -151,6 +163,36 @@ impl<L: Lanes, M: Materials + ?Sized> Worker<'_, L, M> {
         traverse::trace(&self.job.scene.query, blocks, ANY, &mut self.scratch);
     }
 
+    #[inline(always)]
+    pub(super) fn dice(&self, depth: usize) -> Dice {
+        let samples = self.job.pattern[0].len() as u32;
+        Dice {
+            corner: self.corner,
+            first_sample: self.job.scene.round.wrapping_mul(samples),
+            depth,
+        }
+    }
+
+    #[inline(always)]
+    fn look_past_backs(&mut self, filter: &crate::Filter, [near, far]: [f32; 2], count: usize) {
+        let mut backs = [0; BATCH];
+        for (i, block) in self.blocks[..count].iter().enumerate() {
+            backs[i] =
+                block.hits::<L>() & (L::Int::load_unsigned(&block.slot) & 1).equals(0).bits();
+            let rays = [V3::<L>::load(&block.origin), V3::load(&block.direction)];
+            self.retries[i].launch(rays, [L::splat(near), L::splat(far)], backs[i], 0);
+        }
+        if backs == [0; BATCH] {
+            return;
+        }
+        let (query, retries) =
+            (self.job.scene.query.filter(filter), &mut self.retries[..count.next_multiple_of(4)]);
+        traverse::trace(&query, retries, false, &mut self.scratch);
+        for (i, block) in self.blocks[..count].iter_mut().enumerate() {
+            set_bits(backs[i]).for_each(|lane| block.set_found(lane, &retries[i].found(lane)));
+        }
+    }
+
     /// Traces and shades one batch at `depth`, and queues its bounces.
     #[inline(always)]
     fn advance(&mut self, depth: usize) {
@@ -166,6 +208,12 @@ impl<L: Lanes, M: Materials + ?Sized> Worker<'_, L, M> {
             self.blocks[i].launch([paths.origin, paths.direction], range, lanes_of(i), 0);
         }
         self.trace::<false>(count);
+        if let Some(filter) = job.scene.back_filter {
+            L::outlined(
+                #[inline(always)]
+                || self.look_past_backs(filter, [near, far], count),
+            );
+        }
 
         for (i, paths) in self.queues[depth].paths[first..first + count].iter_mut().enumerate() {
             let (site, hits) = (&mut self.sites[i], self.blocks[i].hits::<L>());
@@ -181,6 +229,12 @@ impl<L: Lanes, M: Materials + ?Sized> Worker<'_, L, M> {
             self.counts.eye_hits += if depth == 0 { hits.count_ones().into() } else { 0 };
         }
         if self.hits[..count].iter().any(|&hits| hits != 0) {
+            if let Some(occlusion) = job.scene.occlusion {
+                L::outlined(
+                    #[inline(always)]
+                    || self.occlude(occlusion, depth, first..first + count),
+                );
+            }
             for light in job.scene.lights.iter().filter(|light| !matches!(light, Light::Ambient(_)))
             {
                 L::outlined(
@@ -190,19 +244,19 @@ impl<L: Lanes, M: Materials + ?Sized> Worker<'_, L, M> {
             }
         }
 
+        let dice = self.dice(depth);
         let (done, deeper) = self.queues.split_at_mut(depth + 1);
         let batch = &done[depth].paths[first..first + count];
         for (i, paths) in batch.iter().enumerate() {
             let mut seen = self.shown[i].extend(1.0);
             if self.hits[i] != lanes_of(i) {
-                let missed = match (job.scene.background, &job.scene.sky) {
-                    (Some(background), _) if depth == 0 => V4::splat(background),
-                    (_, sky) if sky.above == sky.below => V4::splat(sky.above.extend(1.0)),
-                    (_, sky) => sky.radiance(paths.direction.normalize()).extend(1.0),
-                };
-                seen = V4::select(Mask::from_bits(self.hits[i]), seen, missed);
+                seen = V4::select(Mask::from_bits(self.hits[i]), seen, job.beyond(paths, depth));
             }
-            let seen = seen * paths.weight.extend(if depth == 0 { 1.0 } else { 0.0 });
+            // A pixel starts out opaque, and loses what it sees of a background that is not.
+            let seen = match depth {
+                0 => seen * paths.weight.extend(1.0),
+                _ => (seen.truncate() * paths.weight).extend((seen.w - 1.0) * paths.weight.y),
+            };
             let seen = seen.keep(Mask::from_bits(lanes_of(i)));
             let (seen, pixels) = (L::to_rows(seen.to_array()), paths.pixel.to_unsigned());
             let sums = &mut self.sums[..TILE * TILE];
@@ -222,9 +276,27 @@ impl<L: Lanes, M: Materials + ?Sized> Worker<'_, L, M> {
                 let from = (paths, &self.sites[i], self.hits[i]);
                 *count += L::outlined(
                     #[inline(always)]
-                    || job.bounce(kind, from, next),
+                    || job.bounce(kind, from, dice, next),
                 );
             }
         }
+    }
+}
+
+impl<M: Materials + ?Sized> Job<'_, M> {
+    /// What rays see that hit nothing.
+    #[inline(always)]
+    fn beyond<L: Lanes>(&self, paths: &Paths<L>, depth: usize) -> V4<L> {
+        let super::Whitted { background, sky, materials, .. } = self.scene;
+        if let (Some(background), 0) = (background, depth) {
+            return V4::splat(*background);
+        }
+        let around = match materials.surroundings(paths.direction) {
+            Some(around) => around,
+            None if sky.above == sky.below => V3::splat(sky.above),
+            None => sky.radiance(paths.direction.normalize()),
+        };
+        let Some(background) = background else { return around.extend(1.0) };
+        V4::select((paths.pixel & DIVERTED).equals(0), V4::splat(*background), around.extend(1.0))
     }
 }

@@ -64,14 +64,19 @@ fn a_coarse_smooth_mirror_under_a_uniform_sky_has_no_dark_rim() {
         [Look { triangles: &mesh.triangles, normals: &mesh.positions, ..Look::default() }],
     );
     let sky = Vec3::new(0.3, 0.5, 0.7);
-    for material in [Material::mirror(Vec3::ONE), Material::pbr(Vec3::ONE, 1.0, 0.0)] {
-        let (materials, lights) = ([material], [Light::ambient(sky)]);
-        let mut whitted = Whitted::new(&bvh, &materials[..], &lights);
-        (whitted.looks, whitted.sky) = (&looks, Sky::uniform(sky));
+    fn check<M: Materials + ?Sized>(mut whitted: Whitted<M>, sky: Vec3) {
+        whitted.sky = Sky::uniform(sky);
         let (pixels, counts) = draw(&whitted, &from(Vec3::new(1.0, 1.5, 4.0), 0.5), 200);
         assert_all(&pixels, sky, 1e-5);
         assert!(counts.reflect > 20_000);
     }
+    let (lights, classic) = ([Light::ambient(sky)], [Material::mirror(Vec3::ONE)]);
+    let physical = [trace::shade::Physical::new(Vec3::ONE, 1.0, 0.0)];
+    let mut both =
+        (Whitted::new(&bvh, &classic[..], &lights), Whitted::new(&bvh, &physical[..], &lights));
+    (both.0.looks, both.1.looks) = (&looks, &looks);
+    check(both.0, sky);
+    check(both.1, sky);
 }
 
 #[test]

@@ -1,27 +1,18 @@
 //! Writing files so that a failure never leaves a damaged one, nor costs an earlier one.
 
+mod claims;
+
+pub(crate) use claims::{Claims, Replacements};
+
 use anyhow::{Context, Result, bail};
 use npyz::WriterBuilder;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
-use tempfile::NamedTempFile;
-
-/// Refuses outputs that would replace an input or each other.
-pub(crate) fn check_distinct(inputs: &[&Path], outputs: &[&Path]) -> Result<()> {
-    let mut taken: Vec<_> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
-    for output in outputs {
-        let real = destination(output)?;
-        if taken.contains(&real) {
-            bail!("{}: it would replace an input or another output", output.display());
-        }
-        taken.push(real);
-    }
-    Ok(())
-}
+use tempfile::TempPath;
 
 /// The file that writing to `path` changes, with links followed.
 fn destination(path: &Path) -> Result<PathBuf> {
-    if is_standard_output(path) {
+    if is_standard_stream(path) {
         return Ok(path.to_owned());
     }
     if path.is_dir() {
@@ -36,13 +27,13 @@ fn destination(path: &Path) -> Result<PathBuf> {
         .with_context(|| format!("{}: cannot write there", path.display()))
 }
 
-pub(crate) fn is_standard_output(path: &Path) -> bool {
+pub(crate) fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")
 }
 
 /// Files that are written beside their destinations, and moved there once all are whole.
 #[derive(Default)]
-pub(crate) struct Outputs(Vec<(NamedTempFile, PathBuf)>);
+pub(crate) struct Outputs(Vec<(TempPath, PathBuf)>);
 
 impl Outputs {
     pub(crate) fn write(
@@ -57,7 +48,7 @@ impl Outputs {
         };
         let destination = destination(path)?;
         let write = || {
-            if is_standard_output(path) {
+            if is_standard_stream(path) {
                 return fill(&mut std::io::stdout().lock());
             }
             // A device or a pipe is to be written to, not replaced.
@@ -74,7 +65,7 @@ impl Outputs {
                 file.as_file().set_permissions(earlier.permissions())?;
             }
             fill(file.as_file_mut())?;
-            self.0.push((file, destination));
+            self.0.push((file.into_temp_path(), destination));
             anyhow::Ok(())
         };
         write().with_context(|| format!("{}: cannot write it", path.display()))
@@ -95,11 +86,12 @@ impl Outputs {
     }
 
     pub(crate) fn finish(self) -> Result<()> {
-        for (file, path) in self.0 {
-            file.persist(&path)
-                .map_err(|it| it.error)
-                .with_context(|| format!("{}: cannot write it", path.display()))?;
-        }
-        Ok(())
+        self.0.into_iter().try_for_each(|(file, path)| persist(file, &path))
     }
+}
+
+fn persist(file: TempPath, path: &Path) -> Result<()> {
+    file.persist(path)
+        .map_err(|it| it.error)
+        .with_context(|| format!("{}: cannot write it", path.display()))
 }
