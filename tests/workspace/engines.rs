@@ -153,3 +153,57 @@ fn turned_objects_shade_like_meshes_with_the_turn_baked_in() {
         );
     }
 }
+
+#[test]
+fn the_engines_agree_on_maps_layers_cut_outs_and_one_sided_faces() {
+    let mut scene = crate::props::showcase();
+    scene
+        .objects
+        .retain(|it| scene.materials[scene.shapes[it.shape].material].alpha != scene::Alpha::Blend);
+    for turn in [0.0, 2.5] {
+        assert_engines_agree(&scene, &Viewpoint { turn, ..Viewpoint::default() });
+    }
+}
+
+#[test]
+fn a_steady_viewpoint_holds_a_moving_turning_model_and_wastes_little_room() {
+    use scene::{Animation, Channel, Interpolation, Property};
+    let mut scene = Scene::default();
+    scene.add(crate::props::ball(Vec3::X, 0.5), shade::Physical::new(Vec3::ONE, 0.0, 1.0));
+    let (times, values) = (vec![0.0, 1.0, 2.0], vec![0.0, 0.0, 0.0, 0.0, 4.0, 3.0, -5.0, 0.0, 0.0]);
+    let channel = Channel {
+        node: 0,
+        property: Property::Translation,
+        interpolation: Interpolation::Linear,
+        times,
+        values,
+    };
+    (scene.objects[0].node, scene.rig.nodes) = (Some(0), vec![scene::Node::default()]);
+    scene.rig.animations = vec![Animation { name: String::new(), channels: vec![channel] }];
+    let moments = Vec::from_iter(
+        (0..21u8).map(|i| render::Moment { time: f32::from(i) / 10.0, turn: 0.3 * f32::from(i) }),
+    );
+    let (steady, settings) = (
+        Viewpoint::default().steady(&mut scene, &[0], &moments, [100; 2]).unwrap(),
+        Settings::new([100; 2]),
+    );
+    let (mut renderer, mut covered) = (Renderer::new(scene, Engine::Raster).unwrap(), Vec::new());
+    for moment in moments {
+        renderer.pose(&[0], moment.time).unwrap();
+        let camera = Viewpoint { turn: moment.turn, ..steady }
+            .camera(renderer.scene(), settings.size)
+            .unwrap();
+        let objects = renderer.survey(&camera, &settings).unwrap().objects;
+        covered.extend(
+            (0..10_000)
+                .filter(|&i| objects[i] == 0)
+                .map(|i| Vec3::new((i % 100) as f32, (i / 100) as f32, 0.0)),
+        );
+    }
+    let bounds = gmath::Bounds::from_iter(covered);
+    assert!(
+        bounds.min.truncate().min_element() >= 4.0 && bounds.max.max_element() <= 95.0,
+        "{bounds:?}"
+    );
+    assert!(bounds.size().max_element() > 86.0, "{bounds:?}");
+}

@@ -152,10 +152,16 @@ fn rgba(decoder: impl ImageDecoder) -> image::ImageResult<Vec<u8>> {
     let count = length / usize::from(kind.channel_count());
     let mut bytes = gmath::zeroed_vec(4 * count);
     decoder.read_image(&mut bytes[..length])?;
-    for i in (0..count).rev().take_while(|_| kind == ColorType::Rgb8) {
-        let pixel =
-            u32::from_le_bytes(*bytes[3 * i..].first_chunk().unwrap_or(&[0; 4])) | 0xff << 24;
-        bytes[4 * i..][..4].copy_from_slice(&pixel.to_le_bytes());
+    // From the back, so that no pixel is written over before it has been read.
+    const RUN: usize = 1024;
+    let mut packed = [0; 3 * RUN + 1];
+    for first in (0..count).step_by(RUN).rev().take_while(|_| kind == ColorType::Rgb8) {
+        let run = RUN.min(count - first);
+        packed[..3 * run].copy_from_slice(&bytes[3 * first..][..3 * run]);
+        let pixels = bytes[4 * first..][..4 * run].as_chunks_mut().0;
+        for (pixel, own) in pixels.iter_mut().zip(packed.array_windows().step_by(3)) {
+            *pixel = (u32::from_le_bytes(*own) | 0xff << 24).to_le_bytes();
+        }
     }
     Ok(bytes)
 }

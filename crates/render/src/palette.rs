@@ -44,14 +44,15 @@ fn mips(material: &Material, map: Map) -> Mips {
     }
 }
 
-fn sampler(texture: &TextureUse, map: Map) -> Sampler {
+fn sampler(material: &Material, texture: &TextureUse, map: Map) -> Sampler {
     let wrap = texture.wrap.map(|wrap| match wrap {
         scene::Wrap::Repeat => Wrap::Repeat,
         scene::Wrap::Mirror => Wrap::Mirror,
         scene::Wrap::Clamp => Wrap::Clamp,
     });
-    // Blur shows most in colour.
-    let footprint = Footprint::Anisotropic(if map == Map::Color { 16 } else { 4 });
+    // Blur shows in what gives a surface its colour. For all maps it would double the time of a frame.
+    let is_seen = map == Map::Color || map == Map::Emission && material.map(Map::Color).is_none();
+    let footprint = if is_seen { Footprint::Anisotropic(16) } else { Footprint::Isotropic };
     let magnify = if texture.blocky { Filter::Nearest } else { Filter::Linear };
     Sampler { wrap, magnify, footprint, ..Sampler::ANISOTROPIC }
 }
@@ -71,7 +72,7 @@ impl Palette {
                     Some(same) => same.maps.push(map),
                     None => lookups.push(Lookup {
                         texture,
-                        sampler: sampler(&about, map),
+                        sampler: sampler(material, &about, map),
                         about,
                         maps: vec![map],
                     }),

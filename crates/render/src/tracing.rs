@@ -15,6 +15,7 @@ use trace::{Hit, Look, Occlusion, Sampling, Whitted};
 
 /// How far ambient light is shaded, as a share of the scene's size.
 const OCCLUSION_REACH: f32 = 0.1;
+const OCCLUSION_STRENGTH: f32 = 0.7;
 
 fn look<'a>(scene: &'a Scene, piece: &'a Piece) -> Look<'a> {
     let plain = Look { material: scene.shapes[piece.shape].material as u32, ..Look::default() };
@@ -105,8 +106,12 @@ impl Tree {
         (whitted.looks, whitted.background, whitted.round) =
             (&sieve.looks, Some(Vec4::ZERO), pass.round);
         (whitted.sampling, whitted.shadows) = (Sampling::Fixed(pass.samples), settings.shadows);
-        let occlusion =
-            Occlusion { rays: occlusion_rays, reach: OCCLUSION_REACH * stage.size, mask: OPAQUE };
+        let occlusion = Occlusion {
+            rays: occlusion_rays,
+            reach: OCCLUSION_REACH * stage.size,
+            strength: OCCLUSION_STRENGTH,
+            mask: OPAQUE,
+        };
         whitted.occlusion = (occlusion_rays > 0).then_some(occlusion);
         let usual_depth =
             if stage.any_material(|it| it.alpha == Alpha::Blend) { 32 } else { whitted.max_depth };

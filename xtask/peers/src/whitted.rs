@@ -67,7 +67,7 @@ fn against_embree(
             }
             Form::Spheres(all) => (Geometry::spheres(all), Shapes::spheres(all)),
             Form::Cones(all) => (Geometry::cones(all), Shapes::cones(all)),
-Form::Lines(_) | Form::Points(_) => anyhow::bail!("it has lines or points"),
+            Form::Lines(_) | Form::Points(_) => anyhow::bail!("it has lines or points"),
         };
         geometries.push(ours);
         shapes.push(theirs);

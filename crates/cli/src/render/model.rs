@@ -142,7 +142,7 @@ impl Model<'_> {
                 report(
                     "warning",
                     format_args!(
-                        "{}: the picture is blank; the model may be out of view, or seen from behind",
+                        "{}: the picture is blank; the model may be out of view, clear, or seen from behind",
                         self.file.display()
                     ),
                 );

@@ -36,8 +36,11 @@ pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Problem> {
     job.note_collapsed(rest.collapsed);
     rest.causes.into_iter().for_each(|cause| job.warn(cause));
     job.attach(rest.images, &mut scene, |folder, &index| document.image(index, folder));
-    let unknown =
-        root.extensions_used.iter().map(String::as_str).filter(|it| !SUPPORTED.contains(it));
+    let unknown = root
+        .extensions_used
+        .iter()
+        .map(String::as_str)
+        .filter(|it| !SUPPORTED.contains(it) && !it.starts_with("KHR_xmp"));
     if let unknown @ [_, ..] = &Vec::from_iter(unknown)[..] {
         job.warn(format_args!("drawn without its {}", unknown.join(", ")));
     }

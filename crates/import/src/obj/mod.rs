@@ -21,7 +21,7 @@ use std::path::Path;
 pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Problem> {
     let text = source.into_text().map_err(|cause| job.problem(cause))?;
     let (mut geometry, file) = recentred(|origin| {
-        let result = outline::read(&text, origin, false);
+        let result = outline::read(&text, origin);
         result.map_err(|(at, cause)| job.at(text.0.line_finder()(at), cause))
     })?;
     let mut line_of = text.0.line_finder();
@@ -30,6 +30,10 @@ pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Problem> {
     } else if file.is_cloud {
         job.warn("it has only vertices, which are drawn as points");
     }
+    job.warnings.extend(
+        file.first_flat
+            .map(|at| Problem::at(job.path, line_of(at), "a vertex has no z; drawn at 0")),
+    );
     job.note_collapsed(geometry.collapsed);
 
     let mut library = mtl::Library::default();
@@ -74,10 +78,10 @@ pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Problem> {
     Ok(scene)
 }
 
-/// The faces alone, flat, as SCD09 scenes use them. Their vertices may have two coordinates.
+/// The faces alone, flat, as SCD09 scenes use them.
 pub(crate) fn read_faces(source: Source, path: &Path) -> Result<Mesh, Problem> {
     let text = source.into_text().map_err(|cause| Problem::new(path, cause))?;
-    let (geometry, _) = outline::read(&text, DVec3::ZERO, true)
+    let (geometry, _) = outline::read(&text, DVec3::ZERO)
         .map_err(|(at, cause)| Problem::at(path, text.0.line_finder()(at), cause))?;
     let Mesh { positions, triangles, .. } = geometry.surface;
     Ok(Mesh { positions, triangles, ..Mesh::default() })

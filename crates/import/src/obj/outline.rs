@@ -52,6 +52,8 @@ pub(super) struct Outline {
     pub(super) names: Names,
     pub(super) libraries: Names,
     pub(super) first_curve: Option<usize>,
+    /// The first position with no z, unless it is a drawing in which none has one.
+    pub(super) first_flat: Option<usize>,
     /// It has vertices and nothing that uses them, so they are taken for points.
     pub(super) is_cloud: bool,
 }
@@ -67,18 +69,17 @@ struct Reader {
     part: Part,
     smoothing: Option<u32>,
     highest: [(i32, usize); 3],
+    flat_count: usize,
 }
 
-/// With `may_be_flat`, a position may lack its z.
 pub(super) fn read(
     (source, start): &(Source, usize),
     origin: DVec3,
-    may_be_flat: bool,
 ) -> Result<(Geometry, Outline), Fault> {
     let mut reader = Reader { smoothing: Some(0), ..Reader::default() };
     reader.outline.materials.place(String::new(), 0);
     reader.outline.names.place(String::new(), 0);
-    let parse = |text: &[u8], offset| Piece::parse(text, offset, origin, may_be_flat);
+    let parse = |text: &[u8], offset| Piece::parse(text, offset, origin);
     for piece in source.pieces(*start, piece::last_cut, parse) {
         reader.add(piece.map_err(|cause| (0, cause))??, source.len())?;
     }
@@ -102,6 +103,8 @@ impl Reader {
                 self.highest[kind] = piece.highest[kind];
             }
         }
+        self.flat_count += piece.flat.0;
+        self.outline.first_flat = self.outline.first_flat.or(piece.flat.1);
         let vertices = &mut self.vertices;
         if !piece.colors.is_empty() {
             vertices.colors.resize(vertices.positions.len(), gmath::Vec3::NAN);
@@ -187,6 +190,7 @@ impl Reader {
                 return Err((at, out_of_range(kind, number, count)));
             }
         }
+        self.outline.first_flat.take_if(|_| self.flat_count == self.vertices.positions.len());
         let lists = self.loose.iter_mut().map(|it| &mut it.0).chain([&mut self.polygons.corners]);
         let mut surface = self.vertices.into_mesh(lists);
         surface.triangles = self.polygons.into_triangles(&surface.positions);

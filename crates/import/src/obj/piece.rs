@@ -22,6 +22,8 @@ pub(super) struct Piece {
     /// or else its place from this piece's first, less [`TOO_MANY`].
     pub(super) corners: Vec<[i32; 3]>,
     pub(super) steps: Vec<Step>,
+    /// How many positions have no z, which is then 0, and the offset of the first.
+    pub(super) flat: (usize, Option<usize>),
     /// For each of those three, the greatest number, and the offset of its line.
     pub(super) highest: [(i32, usize); 3],
     /// Likewise the least place, and what the file has for it.
@@ -58,13 +60,7 @@ pub(super) fn last_cut(mut text: &[u8]) -> Option<usize> {
 }
 
 impl Piece {
-    /// With `may_be_flat`, a position may lack its z.
-    pub(super) fn parse(
-        text: &[u8],
-        offset: usize,
-        origin: DVec3,
-        may_be_flat: bool,
-    ) -> Result<Self, Fault> {
+    pub(super) fn parse(text: &[u8], offset: usize, origin: DVec3) -> Result<Self, Fault> {
         let (mut piece, mut words) = (Self::default(), Words(text));
         loop {
             words.0 = words.0.trim_ascii_start();
@@ -72,7 +68,7 @@ impl Piece {
                 return Ok(piece);
             }
             let at = offset + text.len() - words.0.len();
-            piece.read(&mut words, at, origin, may_be_flat).map_err(|cause| (at, cause))?;
+            piece.read(&mut words, at, origin).map_err(|cause| (at, cause))?;
             if !words.0.first().is_some_and(|it| b"\n\r".contains(it)) {
                 words.rest();
             }
@@ -80,18 +76,17 @@ impl Piece {
     }
 
     #[inline]
-    fn read(
-        &mut self,
-        words: &mut Words,
-        at: usize,
-        origin: DVec3,
-        may_be_flat: bool,
-    ) -> Result<(), String> {
+    fn read(&mut self, words: &mut Words, at: usize, origin: DVec3) -> Result<(), String> {
         let keyword = words.word();
         let is = |name: &str| keyword.eq_ignore_ascii_case(name.as_bytes());
         if is("v") {
             let (x, y) = (words.number()?, words.number()?);
-            let z = if may_be_flat && !words.any() { 0.0 } else { words.number()? };
+            let mut z = 0.0;
+            if words.any() {
+                z = words.number()?;
+            } else {
+                self.flat = (self.flat.0 + 1, self.flat.1.or(Some(at)));
+            }
             self.positions.push((DVec3::new(x, y, z) - origin).as_vec3());
             // One more number is a weight, and three are a colour.
             let mut color = DVec3::ZERO;

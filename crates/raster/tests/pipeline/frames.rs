@@ -202,3 +202,11 @@ fn settings_that_cannot_be_met_are_errors() {
         rasterizer.render(Target::new(1, 1), &[Draw::in_order(&endless, Topology::Points)]);
     assert_eq!(result, Err(Error::TooMuchGeometry { draw: 0 }));
 }
+
+#[test]
+fn a_region_off_the_tiles_or_outside_its_frame_is_an_error() {
+    for (corner, size) in [([1, 0], [8, 8]), ([64, 64], [37, 8]), ([0, 0], [0, 8])] {
+        let target = raster::Target::new(100, 100).region(corner, size);
+        assert_eq!(raster::Rasterizer::new().render(target, &[]), Err(raster::Error::Region));
+    }
+}

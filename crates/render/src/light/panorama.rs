@@ -13,7 +13,7 @@ const MAPS: usize = STEPS + 2;
 
 /// For each map, its greatest side, and how many lookups each of its points is the mean of.
 const DETAIL: [(usize, usize); MAPS] =
-    [(1025, 1), (65, 48), (33, 192), (17, 384), (17, 384), (17, 384), (17, 384)];
+    [(2049, 1), (65, 48), (33, 192), (17, 384), (17, 384), (17, 384), (17, 384)];
 
 /// The light of a place, from a photograph of all directions.
 ///
@@ -45,28 +45,32 @@ impl Panorama {
         let texel_area = TAU * PI / (width as f32 * height as f32);
         let mut panorama = Self { points: Vec::new(), starts: [0; MAPS], sides: [0; MAPS] };
         for (map, (most, count)) in DETAIL.into_iter().enumerate() {
-            let side = most.min((width as usize / 2 + 1).max(33) | 1);
+            let side = most.min((width as usize + 1).max(33) | 1);
             let lobe = lobe(map, count, 4.0 * PI / (side * side) as f32, texel_area);
-            let mean = |lookups: &mut (Vec<_>, Vec<_>), point: usize| {
-                let place = Vec2::new((point % side) as f32, (point / side) as f32);
-                let axis = unfolded(place * (2.0 / (side - 1) as f32) - 1.0);
-                let (across, up) = axis.any_orthonormal_pair();
-                lookups.0.clear();
-                lookups
-                    .0
-                    .extend(lobe.iter().map(|it| (across * it.x + up * it.y + axis * it.z, it.w)));
-                lookups.1.resize(lobe.len(), Vec4::ZERO);
-                source.sample_all_levels(&Sampler::TRILINEAR, &lookups.0, &mut lookups.1);
-                let weights = lobe.iter().map(|it| if map > STEPS { 1.0 } else { it.z });
-                let sum: Vec4 =
-                    lookups.1.iter().zip(weights).map(|(it, weight)| it.with_w(1.0) * weight).sum();
-                (sum / sum.w).to_array()
+            let weights =
+                Vec::from_iter(lobe.iter().map(|it| if map > STEPS { 1.0 } else { it.z }));
+            let row = |y: usize| {
+                let around = |x: usize| {
+                    let axis =
+                        unfolded(Vec2::new(x as f32, y as f32) * (2.0 / (side - 1) as f32) - 1.0);
+                    let (across, up) = axis.any_orthonormal_pair();
+                    lobe.iter().map(move |it| (across * it.x + up * it.y + axis * it.z, it.w))
+                };
+                let (lookups, mut found) = (
+                    Vec::from_iter((0..side).flat_map(around)),
+                    vec![Vec4::ZERO; side * lobe.len()],
+                );
+                source.sample_all_levels(&Sampler::TRILINEAR, &lookups, &mut found);
+                let sum = |own: &[Vec4]| {
+                    own.iter().zip(&weights).map(|(it, weight)| it.with_w(1.0) * weight).sum()
+                };
+                Vec::from_iter(
+                    found.chunks(lobe.len()).map(sum).map(|sum: Vec4| (sum / sum.w).to_array()),
+                )
             };
             (panorama.starts[map], panorama.sides[map]) =
                 (panorama.points.len() as u32, side as u32);
-            panorama
-                .points
-                .par_extend((0..side * side).into_par_iter().map_init(Default::default, mean));
+            panorama.points.par_extend((0..side).into_par_iter().flat_map_iter(row));
         }
         Ok(panorama)
     }

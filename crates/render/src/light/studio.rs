@@ -5,15 +5,15 @@ use gmath::Vec3;
 use gmath::simd::{Real, V3};
 
 /// To the light that casts shadows, from the upper left, and its strength.
-pub(super) const KEY: (Vec3, Vec3) = (Vec3::new(-0.45, 0.585, 0.675), Vec3::new(1.3, 1.26, 1.2));
+pub(super) const KEY: (Vec3, Vec3) = (Vec3::new(-0.45, 0.585, 0.675), Vec3::new(1.7, 1.65, 1.57));
 
-const FLOOR: Vec3 = Vec3::new(0.2, 0.19, 0.18);
+const FLOOR: Vec3 = Vec3::new(0.22, 0.21, 0.2);
 const CEILING: Vec3 = Vec3::new(0.48, 0.5, 0.53);
 
 /// Each lamp's direction, its radiance there, and the fall of the cosine over which that fades by e.
 const LAMPS: [(Vec3, Vec3, f32); 3] = [
     (KEY.0, Vec3::new(2.6, 2.55, 2.45), 0.04),
-    (Vec3::new(0.86, 0.05, 0.508), Vec3::new(1.5, 1.55, 1.7), 0.06),
+    (Vec3::new(0.86, 0.05, 0.508), Vec3::new(1.15, 1.2, 1.3), 0.06),
     (Vec3::new(0.37, 0.56, -0.741), Vec3::splat(2.4), 0.05),
 ];
 

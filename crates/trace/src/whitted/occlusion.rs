@@ -13,6 +13,8 @@ pub struct Occlusion {
     pub rays: u32,
     /// How far they go.
     pub reach: f32,
+    /// The share of its light that one takes away. Below 1, the rest stands for what has bounced.
+    pub strength: f32,
     /// They see only geometry whose [mask](crate::Geometry::mask) shares a bit with this.
     pub mask: u32,
 }
@@ -26,7 +28,7 @@ impl<L: Lanes, M: Materials + ?Sized> Worker<'_, L, M> {
         depth: usize,
         blocks: std::ops::Range<usize>,
     ) {
-        let (Occlusion { rays, reach, mask }, scene, dice) =
+        let (Occlusion { rays, reach, strength, mask }, scene, dice) =
             (occlusion, self.job.scene, self.dice(depth));
         let (query, paths) =
             (scene.query.mask(scene.query.mask & mask), &self.queues[depth].paths[blocks]);
@@ -49,8 +51,8 @@ impl<L: Lanes, M: Materials + ?Sized> Worker<'_, L, M> {
             traverse::trace(&query, blocks, true, &mut self.scratch);
             for i in 0..paths.len() {
                 let surface = &self.sites[i].surface;
-                let share: V3<L> =
-                    (surface.glow(scene.lights) - surface.emission) * L::splat(-1.0 / rays as f32);
+                let share: V3<L> = (surface.glow(scene.lights) - surface.emission)
+                    * L::splat(-strength / rays as f32);
                 self.shown[i] += share.keep(Mask::from_bits(self.hits[i] & blocks[i].hits::<L>()));
             }
         }
