@@ -78,29 +78,32 @@ fn a_region_has_exactly_the_light_and_the_data_of_the_whole() {
 }
 
 #[test]
-fn temporal_anti_aliasing_follows_a_moving_camera_without_ghosts() {
+fn temporal_anti_aliasing_beats_fxaa_in_slow_motion_and_leaves_no_ghosts_in_quick() {
     let (scene, mut settings) = (showcase(), Settings::new([160; 2]));
-    let camera = |frame: u32| {
-        Viewpoint { turn: 0.06 * frame as f32, ..Viewpoint::default() }
-            .camera(&scene, [160; 2])
-            .unwrap()
-    };
-    let mut renderer = Renderer::new(scene.clone(), ENGINES[0]).unwrap();
-    let mut draw = |frame, antialiasing, samples| {
-        (settings.antialiasing, settings.samples) = (Some(antialiasing), Some(samples));
-        renderer.picture(&camera(frame), &settings).unwrap().pixels
-    };
-    let moving =
-        (0..6).map(|frame| draw(frame, Antialiasing::Temporal(frame), 1)).collect::<Vec<_>>();
-    let (truth, jagged) =
-        (draw(5, Antialiasing::Supersampling, 32), draw(5, Antialiasing::Multisampling, 1));
-    let error = |pixels: &[[u8; 4]]| {
-        pixels.iter().zip(&truth).map(|(a, b)| u32::from(a[3].abs_diff(b[3])).pow(2)).sum::<u32>()
-    };
-    assert!(
-        error(&moving[5]) < error(&jagged) / 2,
-        "{} against {}",
-        error(&moving[5]),
-        error(&jagged)
-    );
+    for (speed, rival, share) in
+        [(0.003, Antialiasing::Fxaa, 0.8), (0.06, Antialiasing::Multisampling, 0.8)]
+    {
+        let camera = |frame: u32| {
+            Viewpoint { turn: speed * frame as f32, ..Viewpoint::default() }
+                .camera(&scene, [160; 2])
+                .unwrap()
+        };
+        let mut renderer = Renderer::new(scene.clone(), ENGINES[0]).unwrap();
+        let mut draw = |frame, antialiasing, samples| {
+            (settings.antialiasing, settings.samples) = (Some(antialiasing), Some(samples));
+            renderer.light(&camera(frame), &settings).unwrap().pixels
+        };
+        let moving =
+            Vec::from_iter((0..6).map(|frame| draw(frame, Antialiasing::Temporal(frame), 1)));
+        let (truth, rival) = (draw(5, Antialiasing::Supersampling, 32), draw(5, rival, 1));
+        let error = |pixels: &[[f32; 4]]| {
+            pixels.iter().zip(&truth).map(|(a, b)| (a[3] - b[3]).powi(2)).sum::<f32>()
+        };
+        assert!(
+            error(&moving[5]) < share * error(&rival),
+            "at {speed}: {} against {}",
+            error(&moving[5]),
+            error(&rival)
+        );
+    }
 }

@@ -30,7 +30,8 @@ pub(crate) struct Cast {
     pub(crate) reading: Reading,
 }
 
-#[derive(npyz::Serialize, npyz::AutoSerialize)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable, npyz::Serialize, npyz::AutoSerialize)]
+#[repr(C)]
 struct Record {
     t: f32,
     instance: i32,
@@ -59,7 +60,9 @@ impl Cast {
         let rays =
             read_rays(&self.rays, scene.origin).with_context(|| self.rays.display().to_string())?;
         let caster = Caster::new(&scene).with_context(|| self.file.display().to_string())?;
-        let records = rays.chunks(BATCH).flat_map(|rays| caster.cast(rays)).map(Record::from);
+        let records = rays
+            .chunks(BATCH)
+            .map(|rays| caster.cast(rays).into_iter().map(Record::from).collect());
         let mut outputs = Outputs::default();
         outputs.write_array(&self.output, &[rays.len() as u64], records)?;
         outputs.finish()

@@ -9,8 +9,9 @@ use scene::Form;
 /// an f32 would lose the model's details.
 pub(crate) fn origin_for(bounds: Bounds) -> DVec3 {
     let (min, max) = (bounds.min.as_dvec3(), bounds.max.as_dvec3());
-    // An f32 can then be moved by it exactly.
-    let center = (0.5 * (min + max)).as_vec3().as_dvec3();
+    // It is a round number, by which an f32 can be moved exactly.
+    let step = libm::exp2(libm::log2((max - min).max_element()).ceil()).max(1e-30);
+    let center = ((0.5 * (min + max) / step).round() * step).as_vec3().as_dvec3();
     let is_far = center.abs().max_element() > 16.0 * (max - min).max_element();
     if is_far && center.is_finite() { center } else { DVec3::ZERO }
 }

@@ -123,8 +123,9 @@ fn decode(bytes: &[u8], spent: &AtomicU64) -> Result<Image, Box<dyn std::error::
     };
     let (size, mut bytes) = if bytes.starts_with(b"\xabKTX 20") {
         let fault = |cause| format!("it is not Basis Universal that can be read: {cause:?}");
+        let size =
+            admit(basis_size(bytes).ok_or("its KTX2 header is not that of one flat image")?)?;
         let texture = basisu::Transcoder::new(bytes).map_err(fault)?;
-        let size = admit(texture.base_dimensions())?;
         let (format, flags) = (basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE);
         (size, texture.transcode_image(0, 0, 0, format, flags).map_err(fault)?)
     } else {
@@ -141,6 +142,19 @@ fn decode(bytes: &[u8], spent: &AtomicU64) -> Result<Image, Box<dyn std::error::
     bytes.resize(4 * size[0] as usize * size[1] as usize, 0);
     bytes.shrink_to_fit();
     Ok(Image { size, pixels: bytemuck::cast_vec(bytes) })
+}
+
+/// The size in a KTX2 header whose counts are plausible. The transcoder makes room by those unchecked.
+fn basis_size(bytes: &[u8]) -> Option<(u32, u32)> {
+    let words: [u32; 26] = bytemuck::pod_read_unaligned(bytes.get(..104)?);
+    let [_, _, _, _, _, width, height, depth, layers, faces, levels, .., unpacked, _] =
+        words.map(u32::from_le);
+    let blocks = u64::from(width.div_ceil(4)) * u64::from(height.div_ceil(4));
+    let is_plain = depth.max(layers).max(faces) <= 1 && levels <= 16;
+    // The header ends in five offsets and lengths of 64 bits.
+    let is_small = words[17..].iter().step_by(2).all(|&high| high == 0);
+    (is_plain && is_small && u64::from(unpacked) <= blocks.saturating_mul(16))
+        .then_some((width, height))
 }
 
 fn rgba(decoder: impl ImageDecoder) -> image::ImageResult<Vec<u8>> {

@@ -3,11 +3,11 @@
 use crate::Error;
 use gmath::Vec2;
 use gmath::glam::Affine2;
-use gmath::simd::{Lanes, V2, V4};
+use gmath::simd::{Lanes, V2};
 use rayon::prelude::*;
 use scene::{Alpha, Material, Scene, TextureUse};
 use shade::{Map, SurfacePoints, Texels};
-use texel::{Content, Filter, Footprint, Image, Mips, Sampler, Texture, Wrap};
+use texel::{Content, Filter, Footprint, Image, Levels, Mips, Sampler, Texture, Wrap};
 
 pub(crate) struct Palette {
     /// For each image, one for each way in which it is filtered.
@@ -25,6 +25,22 @@ struct Lookup {
 }
 
 impl Lookup {
+    /// The texture's own coordinates, and their changes across and down `footprint` of a pixel.
+    #[inline(always)]
+    fn place<L: Lanes>(&self, points: &SurfacePoints<L>, footprint: f32) -> [V2<L>; 3] {
+        let Affine2 { matrix2, translation } = self.about.transform;
+        let mut steps = if self.about.second_uvs {
+            points.second_uv
+        } else {
+            [points.uv, points.uv_dx, points.uv_dy]
+        };
+        for (step, scale) in steps.iter_mut().zip([1.0, footprint, footprint]) {
+            *step = V2::splat(matrix2.x_axis * scale)
+                .mul_add(step.x, V2::splat(matrix2.y_axis * scale) * step.y);
+        }
+        [steps[0] + translation, steps[1], steps[2]]
+    }
+
     fn has_opacity(&self) -> bool {
         self.maps.iter().any(|map| matches!(map, Map::Color | Map::Opacity))
     }
@@ -54,7 +70,10 @@ fn sampler(material: &Material, texture: &TextureUse, map: Map) -> Sampler {
     let is_seen = map == Map::Color || map == Map::Emission && material.map(Map::Color).is_none();
     let footprint = if is_seen { Footprint::Anisotropic(16) } else { Footprint::Isotropic };
     let magnify = if texture.blocky { Filter::Nearest } else { Filter::Linear };
-    Sampler { wrap, magnify, footprint, ..Sampler::ANISOTROPIC }
+    // These change a highlight or a shade only gently, so the step from one level to the next does not show.
+    let is_gentle = matches!(map, Map::Metalness | Map::Roughness | Map::Occlusion);
+    let levels = if is_gentle { Levels::Nearest } else { Levels::Linear };
+    Sampler { wrap, magnify, footprint, levels, ..Sampler::ANISOTROPIC }
 }
 
 impl Palette {
@@ -106,40 +125,13 @@ impl Palette {
         footprint: f32,
         texels: &mut Texels<L>,
     ) {
-        for lookup in &self.lookups[material] {
-            if !only_opacity || lookup.has_opacity() {
-                let texel = self.sample(lookup, points, footprint);
-                for &map in &lookup.maps {
-                    texels[map as usize] = Some(texel);
-                }
+        for lookup in self.lookups[material].iter().filter(|it| !only_opacity || it.has_opacity()) {
+            let ([image, way], [uv, dx, dy]) = (lookup.texture, lookup.place(points, footprint));
+            let texel = self.textures[image][way].sample_lanes(&lookup.sampler, uv, dx, dy);
+            for &map in &lookup.maps {
+                texels[map as usize] = Some(texel);
             }
         }
-    }
-
-    #[inline(always)]
-    fn sample<L: Lanes>(
-        &self,
-        lookup: &Lookup,
-        points: &SurfacePoints<L>,
-        footprint: f32,
-    ) -> V4<L> {
-        let Affine2 { matrix2, translation } = lookup.about.transform;
-        let mut steps = if lookup.about.second_uvs {
-            points.second_uv
-        } else {
-            [points.uv, points.uv_dx, points.uv_dy]
-        };
-        for (step, scale) in steps.iter_mut().zip([1.0, footprint, footprint]) {
-            *step = V2::splat(matrix2.x_axis * scale)
-                .mul_add(step.x, V2::splat(matrix2.y_axis * scale) * step.y);
-        }
-        let [image, way] = lookup.texture;
-        self.textures[image][way].sample_lanes(
-            &lookup.sampler,
-            steps[0] + translation,
-            steps[1],
-            steps[2],
-        )
     }
 
     /// The alpha of a material's maps at one point, which has these two sets of coordinates.

@@ -75,7 +75,7 @@ impl History {
                 .min_by(|&a, &b| survey.depths[a].total_cmp(&survey.depths[b]))
                 .unwrap_or(0);
             let Some(moves) = moves.get(survey.objects[at] as usize) else {
-                return [Vec2::ZERO; KEPT];
+                return [Vec2::INFINITY; KEPT];
             };
             let place =
                 Vec2::new((corner[0] + at % width) as f32, (corner[1] + at / width) as f32) + 0.5;

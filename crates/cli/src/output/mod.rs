@@ -71,17 +71,22 @@ impl Outputs {
         write().with_context(|| format!("{}: cannot write it", path.display()))
     }
 
-    pub(crate) fn write_array<T: npyz::AutoSerialize>(
+    pub(crate) fn write_array<T: npyz::AutoSerialize + bytemuck::Pod>(
         &mut self,
         path: &Path,
         shape: &[u64],
-        values: impl IntoIterator<Item = T>,
+        runs: impl IntoIterator<Item = Vec<T>>,
     ) -> Result<()> {
         self.write(path, |sink| {
-            let mut array =
-                npyz::WriteOptions::new().default_dtype().shape(shape).writer(sink).begin_nd()?;
-            array.extend(values)?;
-            Ok(array.finish()?)
+            // It writes just the header here. Its own way with the values takes ten times as long.
+            drop(
+                npyz::WriteOptions::<T>::new()
+                    .default_dtype()
+                    .shape(shape)
+                    .writer(&mut *sink)
+                    .begin_nd()?,
+            );
+            Ok(runs.into_iter().try_for_each(|run| sink.write_all(bytemuck::cast_slice(&run)))?)
         })
     }
 

@@ -175,11 +175,11 @@ fn write_survey(
     survey: Survey,
 ) -> Result<()> {
     let [width, height] = survey.size.map(u64::from);
-    depth.map_or(Ok(()), |path| outputs.write_array(&path, &[height, width], survey.depths))?;
+    depth.map_or(Ok(()), |path| outputs.write_array(&path, &[height, width], [survey.depths]))?;
     normal.map_or(Ok(()), |path| {
-        outputs.write_array(&path, &[height, width, 3], survey.normals.into_flattened())
+        outputs.write_array(&path, &[height, width, 3], [survey.normals.into_flattened()])
     })?;
-    id.map_or(Ok(()), |path| outputs.write_array(&path, &[height, width], survey.objects))
+    id.map_or(Ok(()), |path| outputs.write_array(&path, &[height, width], [survey.objects]))
 }
 
 /// For each id, the name of its node, or else of the nearest node above that has one.

@@ -137,7 +137,20 @@ impl<P, E: Extras> Whole<'_, P, E> {
                 (to_eye + aside).normalize()
             }
             // Down crossed with right is towards the viewer, whichever side that is on.
-            _ => dy.0.normalize().cross(dx.0.normalize()).normalize(),
+            _ => {
+                // Only its direction counts unless it is to stand in for the normal.
+                let is_smooth = normal.dot(normal).greater(1e-6) & normal.is_finite();
+                let side = dy.0.cross(dx.0);
+                if is_smooth.all() {
+                    side
+                } else {
+                    V3::select(
+                        is_smooth,
+                        side,
+                        dy.0.normalize().cross(dx.0.normalize()).normalize(),
+                    )
+                }
+            }
         };
         let mut points = SurfacePoints::new(
             from_eye + camera.position,

@@ -19,7 +19,10 @@ fn corpus(path: &str) -> Result<PathBuf> {
 
 fn peer(task: &str) -> Command {
     let mut command = Command::new(crate::under_peers("py/bin/python").unwrap_or("python3".into()));
-    command.args(["-c", include_str!("peer.py"), task]).env("EGL_PLATFORM", "surfaceless");
+    command
+        .args(["-c", include_str!("peer.py"), task])
+        .env("EGL_PLATFORM", "surfaceless")
+        .env_remove("LIBGL_ALWAYS_SOFTWARE");
     command
 }
 

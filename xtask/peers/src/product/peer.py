@@ -43,7 +43,8 @@ def frames(model, environment, eye, target, degrees):
     camera = engine.window.camera
     camera.position, camera.focal_point = numbers(eye), numbers(target)
     camera.view_up, camera.view_angle = (0, 1, 0), float(degrees)
-    seconds = least(engine.window.render_to_image)
+    # With no reading back. Its threads may lag by a frame, so several are timed together.
+    seconds = least(lambda: [engine.window.render() for _ in range(4)]) / 4
     alphas = bytes(engine.window.render_to_image(True).content)[3::4]
     print(seconds, sum(it > 127 for it in alphas))
 
