@@ -4,7 +4,7 @@ mod claims;
 
 pub(crate) use claims::{Claims, Replacements};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use npyz::WriterBuilder;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -68,7 +68,8 @@ impl Outputs {
             self.0.push((file.into_temp_path(), destination));
             anyhow::Ok(())
         };
-        write().with_context(|| format!("{}: cannot write it", path.display()))
+        write()
+            .map_err(|error| anyhow!("{}: cannot write it: {}", path.display(), error.root_cause()))
     }
 
     pub(crate) fn write_array<T: npyz::AutoSerialize + bytemuck::Pod>(

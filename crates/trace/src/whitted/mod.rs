@@ -64,7 +64,8 @@ pub struct Whitted<'a, M: ?Sized> {
     pub sampling: Sampling,
     /// The most rays in a row, counting the eye ray: 1 means no bounces. 8 at first.
     pub max_depth: u32,
-    /// A bounce that would count for less of its sample than this is not traced. 1/512 at first.
+    /// A bounce that would count for less of its sample than this is not traced, and nor is a shadow
+    /// ray that glass has dimmed to this. 1/512 at first.
     pub min_weight: f32,
     /// [`Shadows::Tinted`] at first.
     pub shadows: Shadows,

@@ -5,6 +5,9 @@ use crate::traverse;
 use gmath::simd::{Lanes, Mask, V3};
 use shade::Materials;
 
+/// What counts for less of its pixel, such as a faint reflection, is not worth the rays.
+const LEAST_WEIGHT: f32 = 0.1;
+
 /// Ambient occlusion: rays in random directions, of which each that hits takes its share of the
 /// ambient light away.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,7 +42,9 @@ impl<L: Lanes, M: Materials + ?Sized> Worker<'_, L, M> {
                 let direction = around.mul_add(share.sqrt(), normal * share.one_minus().sqrt());
                 let direction =
                     site.facing.mul_add(direction.dot(site.facing).min(0.0) * -2.0, direction);
-                let lanes = self.hits[i] & site.surface.ambient.max_component().greater(0.0).bits();
+                let counts = paths.weight.max_component().greater(LEAST_WEIGHT);
+                let lanes = self.hits[i]
+                    & (counts & site.surface.ambient.max_component().greater(0.0)).bits();
                 self.blocks[i].launch(
                     [site.starts[0], direction],
                     [L::splat(0.0), L::splat(reach)],

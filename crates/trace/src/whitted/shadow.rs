@@ -144,7 +144,7 @@ impl<L: Lanes, M: Materials + ?Sized> Worker<'_, L, M> {
                 let passed =
                     glass.surface.transmitted * surviving(glass.surface.absorption, inside);
                 sight.tint = V3::select(Mask::from_bits(stopped), sight.tint * passed, sight.tint);
-                sight.retried &= sight.tint.max_component().greater(0.0).bits();
+                sight.retried &= sight.tint.max_component().greater(scene.min_weight).bits();
                 any |= sight.retried != 0;
                 aim(block, self.sites[i].starts[0], light, sight.retried);
                 block.t_min = to.to_array();
