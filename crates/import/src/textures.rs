@@ -125,7 +125,10 @@ fn decode(bytes: &[u8], spent: &AtomicU64) -> Result<Image, Box<dyn std::error::
         let fault = |cause| format!("it is not Basis Universal that can be read: {cause:?}");
         let size =
             admit(basis_size(bytes).ok_or("its KTX2 header is not that of one flat image")?)?;
-        let texture = basisu::Transcoder::new(bytes).map_err(fault)?;
+        // Its keys and values are of no use, and damaged ones lead the transcoder out of bounds.
+        let mut bare = bytes.to_vec();
+        bare[56..64].fill(0);
+        let texture = basisu::Transcoder::new(&bare).map_err(fault)?;
         let (format, flags) = (basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE);
         (size, texture.transcode_image(0, 0, 0, format, flags).map_err(fault)?)
     } else {
