@@ -105,7 +105,7 @@ fn standard_input_is_recognised_and_reads_no_file() {
         [("a.obj", format!("mtllib secret.mtl\nusemtl a\n{MODEL}")), ("sail.gltf", moving())]
     {
         let mut command = Command::new(env!("CARGO_BIN_EXE_durer"));
-        command.args(["render", "-", "-o", "-"]).current_dir(&folder.0);
+        command.args(["render", "-", "-o", "-"]).current_dir(&folder.0).env("DURER_SIMD", "");
         let mut child = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
