@@ -165,7 +165,7 @@ fn rgba(decoder: impl ImageDecoder) -> image::ImageResult<Vec<u8>> {
     if !matches!(kind, ColorType::Rgb8 | ColorType::Rgba8) {
         return Ok(image::DynamicImage::from_decoder(decoder)?.into_rgba8().into_raw());
     }
-    // The usual kinds need no second buffer, which would add a third to the time.
+    // The usual kinds need no second buffer.
     let count = length / usize::from(kind.channel_count());
     let mut bytes = gmath::zeroed_vec(4 * count);
     decoder.read_image(&mut bytes[..length])?;

@@ -62,9 +62,8 @@ impl Calibration {
         let turn = DMat3::from_mat4(matrix);
         let is_rigid = (turn * turn.transpose()).abs_diff_eq(DMat3::IDENTITY, 2e-3)
             && turn.determinant() > 0.0;
-        if !self.size.iter().all(|side| (1..=raster::MAX_SIDE).contains(side)) {
-            Err(Error::Size(self.size))
-        } else if !(fx > 0.0 && fy > 0.0 && (fx + fy + cx + cy).is_finite())
+        crate::settings::check_size(self.size)?;
+        if !(fx > 0.0 && fy > 0.0 && (fx + fy + cx + cy).is_finite())
             || (skew, zero, last) != (0.0, 0.0, [0.0, 0.0, 1.0])
         {
             Err(Error::Viewpoint(

@@ -2,8 +2,8 @@
 
 use crate::film::Pass;
 use crate::rasterizing::Rasterizing;
-use crate::shading::Shading;
-use crate::stage::Stage;
+use crate::shading::{Mirrors, Shading};
+use crate::stage::{Stage, is_loose};
 use crate::tree::Tree;
 use crate::{Error, RayCounts, Region, Settings, Shadows, Survey};
 use gmath::{Camera, Vec4};
@@ -23,26 +23,42 @@ pub enum Engine {
 /// How many rays each pixel has for ambient occlusion, among all of its samples.
 const OCCLUSION_RAYS: u32 = 32;
 
-pub(crate) struct Engines {
-    pub(crate) engine: Engine,
-    /// No ray hits a line or a point, so the ray tracer has this too if there are any.
-    raster: Option<Rasterizing>,
-    tree: Option<Tree>,
-    /// Room for a pass before it is tone mapped, or laid over another.
-    spare: Vec<[f32; 4]>,
+#[allow(clippy::large_enum_variant, reason = "a renderer has just one")]
+pub(crate) enum Engines {
+    Raster(Rasterizing),
+    Trace {
+        tree: Tree,
+        /// For lines and points, if there are any, as no ray hits those.
+        overlay: Option<Rasterizing>,
+        /// Room for a pass before it is tone mapped, or laid over another.
+        spare: Vec<[f32; 4]>,
+    },
 }
 
 impl Engines {
     pub(crate) fn new(stage: &Stage, engine: Engine) -> Result<Self, Error> {
-        let raster = (engine == Engine::Raster || stage.has_loose).then(|| Rasterizing::new(stage));
-        let tree = (engine == Engine::Trace).then(|| Tree::new(&stage.scene)).transpose()?;
-        Ok(Self { engine, raster, tree, spare: Vec::new() })
+        if engine == Engine::Raster {
+            return Ok(Self::Raster(Rasterizing::new(stage)));
+        }
+        let has_loose = stage.scene.shapes.iter().any(|it| is_loose(&it.form));
+        let overlay = has_loose.then(|| Rasterizing::new(stage));
+        Ok(Self::Trace { tree: Tree::new(&stage.scene)?, overlay, spare: Vec::new() })
+    }
+
+    pub(crate) fn engine(&self) -> Engine {
+        match self {
+            Self::Raster(_) => Engine::Raster,
+            Self::Trace { .. } => Engine::Trace,
+        }
     }
 
     /// Call it when the scene has moved.
     pub(crate) fn follow(&mut self, stage: &Stage) -> Result<(), Error> {
-        self.raster.iter_mut().for_each(Rasterizing::forget_shadows);
-        self.tree.iter_mut().try_for_each(|tree| Tree::new(&stage.scene).map(|new| *tree = new))
+        match self {
+            Self::Raster(raster) => raster.forget_shadows(),
+            Self::Trace { tree, .. } => *tree = Tree::new(&stage.scene)?,
+        }
+        Ok(())
     }
 
     /// Call it before the passes of a picture.
@@ -52,9 +68,9 @@ impl Engines {
         camera: &Camera,
         settings: &Settings,
     ) -> Result<(), Error> {
-        match (&mut self.raster, self.engine) {
-            (Some(raster), Engine::Raster) => raster.prepare(shading, camera, settings),
-            _ => Ok(()),
+        match self {
+            Self::Raster(raster) => raster.prepare(shading, camera, settings),
+            Self::Trace { .. } => Ok(()),
         }
     }
 
@@ -66,35 +82,29 @@ impl Engines {
         pass: &Pass,
         pixels: &mut [[f32; 4]],
     ) -> Result<RayCounts, Error> {
-        let (tree, raster) = match (&self.tree, &mut self.raster) {
-            (Some(tree), raster) => (tree, raster),
-            (None, raster) => {
-                raster.iter_mut().try_for_each(|it| it.color(shading, pass, false, pixels))?;
-                return Ok(RayCounts::default());
+        let (tree, overlay, spare) = match self {
+            Self::Raster(raster) => {
+                return raster.color(shading, pass, false, pixels).map(|()| RayCounts::default());
             }
+            Self::Trace { tree, overlay, spare } => (tree, overlay, spare),
         };
         let suits = !shading.stage.is_classic && settings.shadows != Shadows::None && samples > 1;
         let occlusion_rays =
             if settings.occlusion.unwrap_or(suits) { OCCLUSION_RAYS.div_ceil(samples) } else { 0 };
-        if pass.tone != Tone::NONE || raster.is_some() {
-            self.spare.resize(pixels.len(), [0.0; 4]);
+        if pass.tone != Tone::NONE || overlay.is_some() {
+            spare.resize(pixels.len(), [0.0; 4]);
         }
-        let light = if pass.tone == Tone::NONE { &mut *pixels } else { &mut self.spare };
+        let light = if pass.tone == Tone::NONE { &mut *pixels } else { &mut spare[..] };
         let counts = tree.color(&shading, (settings, pass), occlusion_rays, light)?;
         if pass.tone != Tone::NONE {
-            pass.tone.map(&self.spare, pixels);
+            pass.tone.map(spare, pixels);
         }
-        if let Some(raster) = raster {
+        if let Some(raster) = overlay {
             let pass = Pass { samples: pass.samples.next_power_of_two().min(8), ..*pass };
-            raster.color(
-                Shading { mirrors: crate::shading::Mirrors::Shading, ..shading },
-                &pass,
-                true,
-                &mut self.spare,
-            )?;
+            raster.color(Shading { mirrors: Mirrors::Shading, ..shading }, &pass, true, spare)?;
             pixels
                 .par_iter_mut()
-                .zip(&self.spare)
+                .zip(&*spare)
                 .for_each(|(under, &over)| *under = laid_over(over, *under));
         }
         Ok(counts)
@@ -108,12 +118,11 @@ impl Engines {
         size: [u32; 2],
         region: Region,
     ) -> Result<Survey, Error> {
-        match (&mut self.raster, &self.tree) {
-            (Some(raster), _) => raster.survey(stage, camera, size, region),
-            (None, tree) => Ok(tree
-                .as_ref()
-                .map(|it| it.survey(stage, camera, size, region))
-                .unwrap_or_default()),
+        match self {
+            Self::Raster(raster) | Self::Trace { overlay: Some(raster), .. } => {
+                raster.survey(stage, camera, size, region)
+            }
+            Self::Trace { tree, overlay: None, .. } => Ok(tree.survey(stage, camera, size, region)),
         }
     }
 }

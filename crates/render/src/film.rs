@@ -44,8 +44,7 @@ impl Pass {
         let window = &mut pass.camera.window;
         let right = offset.x * (window.right - window.left) / self.size[0] as f32;
         let down = offset.y * (window.bottom - window.top) / self.size[1] as f32;
-        (window.left, window.right, window.bottom, window.top) =
-            (window.left + right, window.right + right, window.bottom + down, window.top + down);
+        *window = crate::viewpoint::moved(*window, right, down);
         (pass, offset)
     }
 }

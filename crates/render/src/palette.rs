@@ -66,7 +66,7 @@ fn sampler(material: &Material, texture: &TextureUse, map: Map) -> Sampler {
         scene::Wrap::Mirror => Wrap::Mirror,
         scene::Wrap::Clamp => Wrap::Clamp,
     });
-    // Blur shows in what gives a surface its colour. For all maps it would double the time of a frame.
+    // Blur shows in what gives a surface its colour. The other maps are spared the cost.
     let is_seen = map == Map::Color || map == Map::Emission && material.map(Map::Color).is_none();
     let footprint = if is_seen { Footprint::Anisotropic(16) } else { Footprint::Isotropic };
     let magnify = if texture.blocky { Filter::Nearest } else { Filter::Linear };

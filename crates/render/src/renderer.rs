@@ -121,8 +121,8 @@ impl Renderer {
     ) -> Result<Picture<C>, Error> {
         let Self { stage, engines, film, progress } = self;
         let (region, method) =
-            (settings.checked_region()?, Method::new(stage, engines.engine, settings)?);
-        let mirrors = match engines.engine {
+            (settings.checked_region()?, Method::new(stage, engines.engine(), settings)?);
+        let mirrors = match engines.engine() {
             Engine::Raster => Mirrors::Shading,
             Engine::Trace if settings.max_depth.is_some_and(|it| it <= 1) => Mirrors::Nobody,
             Engine::Trace => Mirrors::Tracer,

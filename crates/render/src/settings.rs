@@ -131,13 +131,18 @@ impl Settings {
 
     /// The part to draw.
     pub(crate) fn checked_region(&self) -> Result<Region, Error> {
-        if !self.size.iter().all(|side| (1..=raster::MAX_SIDE).contains(side)) {
-            return Err(Error::Size(self.size));
-        }
+        check_size(self.size)?;
         let region = self.region.unwrap_or(Region { corner: [0; 2], size: self.size });
         let fits = |i: usize| {
             region.size[i] > 0 && region.corner[i].saturating_add(region.size[i]) <= self.size[i]
         };
         (fits(0) && fits(1)).then_some(region).ok_or(Error::Region(self.size))
     }
+}
+
+pub(crate) fn check_size(size: [u32; 2]) -> Result<(), Error> {
+    size.iter()
+        .all(|side| (1..=raster::MAX_SIDE).contains(side))
+        .then_some(())
+        .ok_or(Error::Size(size))
 }

@@ -108,11 +108,7 @@ impl Materials for Shading<'_> {
 
     fn needs(&self, material: usize) -> Needs {
         let material = &self.stage.scene.materials[material];
-        let own = match &material.finish {
-            Finish::Classic(it) => it.needs(),
-            Finish::Physical(it) => it.needs(),
-            Finish::Unlit(_) => Needs::default(),
-        };
+        let own = material.finish.needs();
         let is_detail = |it: &(Map, scene::TextureUse)| {
             it.1.second_uvs || matches!(it.0, Map::Normal | Map::ClearcoatNormal)
         };

@@ -19,8 +19,6 @@ pub(crate) struct Stage {
     pub(crate) is_classic: bool,
     /// Something of a physical material is lit.
     pub(crate) is_lit: bool,
-    /// It has lines or points.
-    pub(crate) has_loose: bool,
 }
 
 impl Stage {
@@ -39,9 +37,8 @@ impl Stage {
             scene.shapes.par_iter().map(|it| it.form.bounds()).collect(),
         );
         let paper = if is_classic { None } else { crate::light::strength::of_own_lights(&scene) };
-        let has_loose = scene.shapes.iter().any(|it| is_loose(&it.form));
-        let mut stage =
-            Self { scene, palette, shape_bounds, size: 0.0, paper, is_classic, is_lit, has_loose };
+
+        let mut stage = Self { scene, palette, shape_bounds, size: 0.0, paper, is_classic, is_lit };
         stage.size = stage.bounds().size().max_element();
         Ok(stage)
     }
@@ -79,9 +76,5 @@ pub(crate) fn is_self_lit(form: &Form) -> bool {
 }
 
 pub(crate) fn is_glass(material: &Material) -> bool {
-    match &material.finish {
-        Finish::Classic(it) => it.needs().transmission,
-        Finish::Physical(it) => it.needs().transmission,
-        Finish::Unlit(_) => false,
-    }
+    material.finish.needs().transmission
 }

@@ -207,10 +207,8 @@ impl Viewpoint {
             }
         };
         if let (None, Some(Field::Window(_, own))) = (self.projection, own.map(|it| it.field)) {
-            let (Window { left, right, bottom, top }, x, y) =
-                (lens.window, own.left.midpoint(own.right), own.bottom.midpoint(own.top));
             lens.window =
-                Window { left: left + x, right: right + x, bottom: bottom + y, top: top + y };
+                moved(lens.window, own.left.midpoint(own.right), own.bottom.midpoint(own.top));
         }
         Ok(lens)
     }
@@ -221,6 +219,10 @@ pub(crate) fn bounds(scene: &Scene) -> Result<Bounds, Error> {
     let has_points = scene.shapes.iter().any(|it| matches!(it.form, scene::Form::Points(_)));
     let is_seen = bounds.size() != Vec3::ZERO || has_points && !bounds.is_empty();
     is_seen.then_some(bounds).ok_or(Error::Empty)
+}
+
+pub(crate) fn moved(Window { left, right, bottom, top }: Window, x: f32, y: f32) -> Window {
+    Window { left: left + x, right: right + x, bottom: bottom + y, top: top + y }
 }
 
 /// The longest side, or 1 for a single point.

@@ -1,6 +1,6 @@
 use gmath::Vec3;
 use gmath::glam::Affine2;
-use shade::{Map, Physical};
+use shade::{Map, Needs, Physical};
 
 /// What a shape is made of.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,6 +26,17 @@ pub enum Finish {
     Physical(Physical),
     /// It shows just this colour, whatever the light.
     Unlit(Vec3),
+}
+
+impl Finish {
+    /// What it needs of a ray tracer, images and opacity aside.
+    pub fn needs(&self) -> Needs {
+        match self {
+            Self::Classic(it) => it.needs(),
+            Self::Physical(it) => it.needs(),
+            Self::Unlit(_) => Needs::default(),
+        }
+    }
 }
 
 /// What a [`Material`]'s opacity means.

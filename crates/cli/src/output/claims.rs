@@ -1,7 +1,7 @@
 //! Making sure that no output replaces an input, or another output of the same call.
 
 use super::{Outputs, destination, is_standard_stream, persist};
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -25,9 +25,14 @@ impl Claims {
         self.read.extend(inputs.into_iter().filter_map(|input| input.canonicalize().ok()));
     }
 
+    fn check_unread(&self, real: &Path, output: &Path) -> Result<()> {
+        ensure!(!self.read.contains(real), "{}: it would replace an input", output.display());
+        Ok(())
+    }
+
     pub(crate) fn write(&mut self, output: &Path) -> Result<()> {
         let real = destination(output)?;
-        ensure!(!self.read.contains(&real), "{}: it would replace an input", output.display());
+        self.check_unread(&real, output)?;
         let is_device = !is_standard_stream(output) && real.exists() && !real.is_file();
         ensure!(
             is_device || self.written.insert(real),
@@ -73,9 +78,8 @@ impl Replacements {
     /// Call it once all models are read. It gives an error for each output that cannot take its place.
     pub(crate) fn settle(self, claims: &Claims) -> Vec<anyhow::Error> {
         let waiting = self.waiting.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let place = |(file, path): (TempPath, PathBuf)| match claims.read.contains(&path) {
-            true => Err(anyhow!("{}: it would replace an input", path.display())),
-            false => persist(file, &path),
+        let place = |(file, path): (TempPath, PathBuf)| {
+            claims.check_unread(&path, &path).and_then(|()| persist(file, &path))
         };
         waiting.into_iter().map(place).filter_map(Result::err).collect()
     }

@@ -79,7 +79,7 @@ impl Outputs {
         runs: impl IntoIterator<Item = Vec<T>>,
     ) -> Result<()> {
         self.write(path, |sink| {
-            // It writes just the header here. Its own way with the values takes ten times as long.
+            // It writes just the header here. It would write the values one at a time.
             drop(
                 npyz::WriteOptions::<T>::new()
                     .default_dtype()
