@@ -37,7 +37,7 @@ pub use highlight::{Highlight, blinn_phong, ggx, grazing_share, phong, sheen, sh
 pub use light::{Arrival, Beam, Falloff, Light};
 pub use map::{Map, Texels};
 pub use material::{Material, Materials, Needs, Split};
-pub use optics::{fresnel, normal_reflectance, reflect, refract, schlick};
+pub use optics::{fresnel, normal_reflectance, reflect, refract, schlick, surviving};
 pub use physical::Physical;
 pub use points::{SurfacePoints, shading_normal, tangent_axes, uv_axes};
 pub use sky::{Ambience, Sky};

@@ -1,4 +1,4 @@
-//! What a smooth boundary does to a ray.
+//! What a smooth boundary, and the medium beyond it, do to a ray.
 //!
 //! `eta` is the index of refraction on the near side over that on the far side.
 
@@ -62,4 +62,11 @@ pub fn schlick<R: Real>(head_on: R, cosine: R) -> R {
     let slant = cosine.one_minus().saturate();
     let slant_2 = slant * slant;
     head_on.lerp(R::splat(1.0), slant_2 * slant_2 * slant)
+}
+
+/// What is left of light after `distance` through a medium, by Beer and Lambert's law.
+#[inline(always)]
+pub fn surviving<R: Real>(absorption: V3<R>, distance: R) -> V3<R> {
+    let V3 { x, y, z } = absorption * -distance.min(f32::MAX);
+    V3::new(x.exp(), y.exp(), z.exp())
 }

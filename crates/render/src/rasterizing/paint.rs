@@ -9,7 +9,7 @@ use gmath::simd::{IntLanes, Lanes, Mask, V2, V3, V4};
 use post::Tone;
 use raster::Id;
 use scene::Alpha;
-use shade::{Ambience, SurfacePoints, refract};
+use shade::{Ambience, SurfacePoints, refract, surviving};
 use texel::{Sampler, Texture, Wrap};
 
 /// Light, tone mapped before it is blended or averaged, which keeps bright edges smooth.
@@ -105,8 +105,9 @@ impl Paint<'_> {
             Some(_) => self.shading.lighting.blurred(direction.normalize(), blur.sqrt()),
             None => self.shading.lighting.seen(direction),
         };
-        let V3 { x, y, z } = surface.absorption * -distance;
-        beyond.mul_add(seen.w.one_minus(), seen.truncate()) * V3::new(x.exp(), y.exp(), z.exp())
+
+        beyond.mul_add(seen.w.one_minus(), seen.truncate())
+            * surviving(surface.absorption, distance)
     }
 }
 

@@ -97,10 +97,3 @@ impl<M: ?Sized> Job<'_, M> {
         wanted.bits().count_ones().into()
     }
 }
-
-/// What is left of light after `distance` through a medium, by Beer and Lambert's law.
-#[inline(always)]
-pub(super) fn surviving<L: Lanes>(absorption: V3<L>, distance: L) -> V3<L> {
-    let V3 { x, y, z } = absorption * -distance.min(f32::MAX);
-    V3::new(x.exp(), y.exp(), z.exp())
-}

@@ -1,13 +1,12 @@
 //! How much of one light reaches each hit.
 
-use super::bounce::surviving;
 use super::site::Site;
 use super::worker::Worker;
 use super::{Look, Shadows};
 use crate::contact::short_of;
 use crate::traverse::Block;
 use gmath::simd::{LANES, Lanes, Mask, V3, set_bits};
-use shade::{Light, Materials};
+use shade::{Light, Materials, surviving};
 
 /// A shadow ray that has passed through this many surfaces counts as stopped.
 const MOST_LAYERS: usize = 64;

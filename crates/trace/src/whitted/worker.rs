@@ -3,7 +3,7 @@
 //! Each depth has a queue of rays. A batch is taken from the deepest that has any, so at most two
 //! batches wait at each depth however much the rays multiply.
 
-use super::bounce::{Bounce, surviving};
+use super::bounce::Bounce;
 use super::paths::{DIVERTED, Paths, Queue, SAMPLE};
 use super::sampling::{Dice, TILE, Tile, Z_ORDER};
 use super::shadow::Sight;
@@ -13,7 +13,7 @@ use crate::traverse::{self, Block, Scratch};
 use bytemuck::Zeroable;
 use gmath::simd::{IntLanes, Kernel, LANES, Lanes, Mask, V3, V4, prefetch, set_bits};
 use gmath::{Vec2, Vec4};
-use shade::{Light, Materials};
+use shade::{Light, Materials, surviving};
 
 /// The blocks in a batch.
 const BATCH: usize = 64;
