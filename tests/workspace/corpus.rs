@@ -4,7 +4,7 @@ use crate::engines::assert_engines_agree;
 use render::{Engine, RayCounts, Renderer, Settings, Viewpoint};
 use std::path::{Path, PathBuf};
 
-fn corpus(path: &str) -> PathBuf {
+pub(crate) fn corpus(path: &str) -> PathBuf {
     Path::new(&std::env::var_os("DURER_CORPUS").expect("DURER_CORPUS is set")).join(path)
 }
 

@@ -21,8 +21,22 @@ pub(crate) struct Reading {
     #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = ["obj", "gltf", "glb", "stl", "ply", "nff", "scd"])]
     input_format: Option<String>,
 
+    /// Smooth the meshes by subdividing them this many times
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    subdivide: u32,
+
+    /// How to subdivide [default: loop for triangles alone, otherwise catmull-clark]
+    #[arg(long, value_enum, ignore_case = true, requires = "subdivide")]
+    scheme: Option<Scheme>,
+
     #[command(flatten)]
     pub(crate) threads: Threads,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Scheme {
+    Loop,
+    CatmullClark,
 }
 
 #[derive(clap::Args)]
@@ -33,17 +47,34 @@ pub(crate) struct Threads {
 }
 
 impl Threads {
+    /// Sets up the pool that all work runs on.
+    pub(crate) fn make_global(&self) -> Result<()> {
+        Ok(rayon::ThreadPoolBuilder::new()
+            .num_threads(self.threads.map_or(0, usize::from))
+            .build_global()?)
+    }
+
+    /// Works inside that pool, which spares each parallel step a change of thread.
     pub(crate) fn run<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-        let threads = self.threads.map_or(0, usize::from);
-        rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(work)
+        self.make_global()?;
+        rayon::scope(|_| work())
     }
 }
 
 impl Reading {
     /// Reads a model, or standard input for `-`.
     pub(crate) fn load(&self, file: &Path, skip_textures: bool) -> Result<import::Loaded> {
-        let options =
-            import::Options { root: self.root.clone(), scene: self.scene.clone(), skip_textures };
+        let scheme = self.scheme.map(|it| match it {
+            Scheme::Loop => scene::mesh::Scheme::Loop,
+            Scheme::CatmullClark => scene::mesh::Scheme::CatmullClark,
+        });
+        let subdivision = scene::Subdivision { levels: self.subdivide, scheme };
+        let options = import::Options {
+            root: self.root.clone(),
+            scene: self.scene.clone(),
+            skip_textures,
+            subdivision,
+        };
         if !is_standard_stream(file) {
             return Ok(options.load(file)?);
         }

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 /// Print a model's counts, bounds, cameras, animations and warnings
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  durer info chair.glb --json")]
 pub(crate) struct Info {
     /// The model: .obj, .gltf, .glb, .stl, .ply, .nff or .scd, or - for standard input
     file: PathBuf,

@@ -11,7 +11,7 @@ pub enum Lens {
     Orthographic,
 }
 
-/// The rectangle of view space that fills the picture, one unit in front of the camera.
+/// The rectangle of view space that fills the picture. A [`Camera`] has it one unit in front.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Window {
     /// The x of the left edge.
@@ -60,6 +60,13 @@ impl Camera {
     /// Like [`perspective`](Self::perspective), with parallel rays that span `height` units.
     pub fn orthographic(height: f32, aspect: f32) -> Self {
         Self::new(Lens::Orthographic, Window::centered(height / 2.0, aspect))
+    }
+
+    /// A pinhole that sees through a `window` on the near plane, as `glFrustum` has it.
+    pub fn frustum(window: Window, near: f32, far: f32) -> Self {
+        let [left, right, bottom, top] =
+            [window.left, window.right, window.bottom, window.top].map(|it| it / near);
+        Self::new(Lens::Perspective, Window { left, right, bottom, top }).with_range(near, far)
     }
 
     fn new(lens: Lens, window: Window) -> Self {

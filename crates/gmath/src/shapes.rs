@@ -1,6 +1,6 @@
 //! Surfaces that have an exact formula.
 
-use crate::Vec3;
+use crate::{Mat4, Vec3, normal_matrix};
 
 /// A ball's surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,4 +38,14 @@ pub struct Plane {
     pub point: Vec3,
     /// The way its front faces, of any length.
     pub normal: Vec3,
+}
+
+impl Plane {
+    /// The plane after an affine transform. Its normal goes by the [inverse transpose](normal_matrix).
+    #[must_use]
+    pub fn transformed(&self, transform: &Mat4) -> Self {
+        let (point, normal) =
+            (transform.transform_point3(self.point), normal_matrix(transform) * self.normal);
+        Self { point, normal }
+    }
 }

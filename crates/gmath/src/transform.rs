@@ -1,6 +1,7 @@
-//! The transforms that glam lacks. Translation, scale, look-at and projections are glam's own.
+//! The transforms that glam lacks. Translation, scale, Euler angles, look-at and projections are glam's own.
 
-use crate::{Mat3, Mat4, Vec3};
+use crate::matrix::{outer, skew};
+use crate::{Mat3, Mat4, Plane, Vec3};
 use glam::DMat3;
 
 /// The rotation by `angle` about `axis` through the origin, by Rodrigues' formula:
@@ -19,9 +20,57 @@ use glam::DMat3;
 pub fn rodrigues(axis: Vec3, angle: f32) -> Mat4 {
     let Some(n) = axis.as_dvec3().try_normalize() else { return Mat4::IDENTITY };
     let (sin, cos) = libm::sincos(angle.into());
-    let outer = DMat3::from_cols(n * n.x, n * n.y, n * n.z);
-    let cross = DMat3::from_cols_array(&[0.0, n.z, -n.y, -n.z, 0.0, n.x, n.y, -n.x, 0.0]);
-    Mat4::from_mat3((DMat3::IDENTITY * cos + outer * (1.0 - cos) + cross * sin).as_mat3())
+    Mat4::from_mat3((DMat3::IDENTITY * cos + outer(n, n) * (1.0 - cos) + skew(n) * sin).as_mat3())
+}
+
+/// Rodrigues' formula for one vector: its part along `axis` stays, and the rest goes round a circle.
+pub fn rodrigues_vector(axis: Vec3, angle: f32, vector: Vec3) -> Vec3 {
+    let Some(n) = axis.as_dvec3().try_normalize() else { return vector };
+    let ((sin, cos), vector) = (libm::sincos(angle.into()), vector.as_dvec3());
+    let along = n * n.dot(vector);
+    (along + (vector - along) * cos + n.cross(vector) * sin).as_vec3()
+}
+
+/// Moves each point by `shift` times its dot product with `normal`. With the two square to each other,
+/// that slides the planes with this normal past each other.
+///
+/// ```
+/// use gmath::{Vec3, shear};
+///
+/// assert_eq!(shear(Vec3::X, Vec3::Y).transform_point3(Vec3::new(1.0, 2.0, 3.0)), Vec3::new(3.0, 2.0, 3.0));
+/// ```
+pub fn shear(shift: Vec3, normal: Vec3) -> Mat4 {
+    Mat4::from_mat3((DMat3::IDENTITY + outer(shift.as_dvec3(), normal.as_dvec3())).as_mat3())
+}
+
+/// The mirror image in a plane, or the identity if its normal is zero.
+pub fn reflection(mirror: Plane) -> Mat4 {
+    let normal = mirror.normal.as_dvec3().normalize_or_zero().as_vec3();
+    about(mirror.point, shear(-2.0 * normal, normal))
+}
+
+/// Does at `pivot` what `transform` does at the origin. With [`rodrigues`] it turns about any line.
+///
+/// ```
+/// use gmath::{Vec3, about, rodrigues};
+///
+/// let hinge = about(Vec3::X, rodrigues(Vec3::Y, std::f32::consts::PI));
+/// assert!(hinge.transform_point3(Vec3::ZERO).abs_diff_eq(2.0 * Vec3::X, 1e-6));
+/// ```
+pub fn about(pivot: Vec3, transform: Mat4) -> Mat4 {
+    Mat4::from_translation(pivot) * transform * Mat4::from_translation(-pivot)
+}
+
+/// Right-handed, orthonormal columns: the third along `z`, and the second as near to `up` as it can be.
+/// It is `None` if the two do not span a plane. For any basis around one unit vector, glam has
+/// [`Vec3::any_orthonormal_pair`].
+///
+/// [`Mat4::from_mat3_translation`] makes it the transform out of a frame, whose inverse is the change
+/// of basis into it.
+pub fn orthonormal_basis(z: Vec3, up: Vec3) -> Option<Mat3> {
+    let z = z.as_dvec3();
+    let (x, z) = (up.as_dvec3().cross(z).try_normalize()?, z.try_normalize()?);
+    Some(DMat3::from_cols(x, z.cross(x), z).as_mat3())
 }
 
 /// The matrix that carries normals along with an affine `transform`: the inverse transpose of its

@@ -22,6 +22,8 @@ pub(crate) struct Job<'a> {
     pub(crate) warnings: Vec<Problem>,
     /// The names of the scenes that the file has to choose from.
     pub(crate) scenes: Vec<String>,
+    /// As [`Geometry::fans`].
+    pub(crate) fans: Vec<bool>,
 }
 
 impl Job<'_> {
@@ -46,6 +48,7 @@ impl Job<'_> {
     /// The scene of a file that has no materials.
     pub(crate) fn scene_of(&mut self, geometry: Geometry) -> Scene {
         self.note_collapsed(geometry.collapsed);
+        self.fans = geometry.fans;
         let mut scene = Scene { origin: geometry.origin, ..Scene::default() };
         let forms = [Form::Mesh(geometry.surface)].into_iter().chain(geometry.loose);
         for form in forms.filter(|form| form.primitive_count() > 0) {

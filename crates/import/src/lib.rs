@@ -32,7 +32,7 @@ pub use scene;
 
 use folder::Folder;
 use job::{CREASE, Job, linear_colors, plain_material};
-use scene::{Form, Scene, Shape};
+use scene::{Form, Scene, Shape, Subdivision};
 use source::Source;
 use std::path::{Path, PathBuf};
 
@@ -113,6 +113,8 @@ pub struct Options {
     pub scene: Option<String>,
     /// Leaves materials without their images.
     pub skip_textures: bool,
+    /// [Subdivides](Scene::subdivide) the meshes. OBJ and PLY files keep their polygons for that.
+    pub subdivision: Subdivision,
 }
 
 /// [`Options::load`], with no options.
@@ -173,12 +175,24 @@ impl Options {
         )
     }
 
+    /// Whether polygons are to stay as fans of triangles, from which subdivision gets them back.
+    fn keeps_polygons(&self) -> bool {
+        self.subdivision.levels > 0 && self.subdivision.scheme != Some(mesh::Scheme::Loop)
+    }
+
     fn read(&self, source: Source, path: &Path, folder: Folder) -> Result<Loaded, Problem> {
-        let mut job = Job { path, folder, options: self, warnings: Vec::new(), scenes: Vec::new() };
+        let mut job = Job {
+            path,
+            folder,
+            options: self,
+            warnings: Vec::new(),
+            scenes: Vec::new(),
+            fans: Vec::new(),
+        };
         let format = Format::of(path).ok_or_else(|| {
             job.problem("the extension is not .obj, .gltf, .glb, .stl, .ply, .nff or .scd")
         })?;
-        let scene = match format {
+        let mut scene = match format {
             Format::Obj => obj::read(source, &mut job)?,
             Format::Gltf => gltf::read(source, &mut job)?,
             Format::Stl => stl::read(source, &mut job)?,
@@ -193,6 +207,11 @@ impl Options {
                 scene
             }
         };
+        let continues = |shape: &Shape, triangle: usize| {
+            let number = shape.numbers.get(triangle).map_or(triangle, |&it| it as usize);
+            job.fans.get(number) == Some(&true)
+        };
+        scene.subdivide(self.subdivision, continues).map_err(|cause| job.problem(cause))?;
         if scene.objects.iter().all(|it| scene.shapes[it.shape].form.primitive_count() == 0) {
             // What was left out is then the likely cause.
             let first = job.warnings.first().filter(|_| format != Format::Stl);

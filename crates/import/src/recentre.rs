@@ -2,7 +2,7 @@
 
 use crate::Problem;
 use gmath::{Bounds, DVec3};
-use mesh::Mesh;
+use mesh::{Mesh, Polygons};
 use scene::Form;
 
 /// Where to put the origin for a model with these bounds: at zero, unless that is so far away that
@@ -20,6 +20,8 @@ pub(crate) fn origin_for(bounds: Bounds) -> DVec3 {
 #[derive(Default)]
 pub(crate) struct Geometry {
     pub(crate) surface: Mesh,
+    /// If polygons are kept, whether each triangle goes on with the fan of the one before.
+    pub(crate) fans: Vec<bool>,
     /// Lines and points.
     pub(crate) loose: Vec<Form>,
     pub(crate) origin: DVec3,
@@ -27,6 +29,21 @@ pub(crate) struct Geometry {
     pub(crate) collapsed: usize,
     /// Of all vertices, once it is known that those of the surface are finite and in use.
     pub(crate) bounds: Option<Bounds>,
+}
+
+impl Geometry {
+    /// Some `faces` over the vertices of a `surface`.
+    pub(crate) fn of_polygons(mut surface: Mesh, faces: Polygons, keeps_polygons: bool) -> Self {
+        if !keeps_polygons {
+            surface.triangles = faces.into_triangles(&surface.positions);
+            return Self { surface, ..Self::default() };
+        }
+        let fans = faces
+            .iter()
+            .flat_map(|face| (2..face.len()).map(|i| ([face[0], face[i - 1], face[i]], i > 2)));
+        let (triangles, fans) = fans.unzip();
+        Self { surface: Mesh { triangles, ..surface }, fans, ..Self::default() }
+    }
 }
 
 /// Tidies what `read` gives, which takes an origin from its positions before it narrows them. A

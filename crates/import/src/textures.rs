@@ -3,7 +3,7 @@
 use gmath::Vec3;
 use image::{ColorType, ImageDecoder, ImageFormat, ImageReader, Limits};
 use rayon::prelude::*;
-use scene::{Finish, Form, Image, Scene};
+use scene::{Finish, Image, Scene};
 use shade::Map;
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -89,24 +89,13 @@ impl<S: Eq + Hash + Send> Wanted<S> {
 }
 
 fn add_tangents(scene: &mut Scene) {
-    let add = |shape: &mut scene::Shape| {
-        let material = &scene.materials[shape.material];
-        match (&mut shape.form, material.map(Map::Normal).or(material.map(Map::ClearcoatNormal))) {
-            (Form::Mesh(mesh), Some(map)) if mesh.tangents.is_empty() => {
-                mesh.generate_tangents(map.second_uvs)
-            }
-            _ => Vec::new(),
-        }
-    };
+    let add = |shape: &mut scene::Shape| shape.add_tangents(&scene.materials[shape.material]);
     let copied = Vec::from_par_iter(scene.shapes.par_iter_mut().map(add));
-    for deformation in &mut scene.rig.deformations {
-        let sources = &copied[deformation.shape];
-        for target in &mut deformation.targets {
-            for list in [&mut target.positions, &mut target.normals, &mut target.tangents] {
-                list.extend(mesh::pick(list, sources));
-            }
-        }
-        deformation.influences.iter_mut().for_each(|list| list.extend(mesh::pick(list, sources)));
+    for deformation in scene.rig.deformations.iter_mut().filter(|it| !copied[it.shape].is_empty()) {
+        let (copies, mesh) =
+            (&copied[deformation.shape], scene.shapes[deformation.shape].form.mesh());
+        let own = 0..mesh.map_or(0, |it| it.positions.len() - copies.len()) as u32;
+        deformation.pick_vertices(&Vec::from_iter(own.chain(copies.iter().copied())));
     }
 }
 

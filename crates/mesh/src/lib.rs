@@ -1,4 +1,5 @@
-//! Triangle meshes, and ways to make them and their normals and tangents.
+//! Triangle meshes and ways to make them: polygons, Bézier [`Curve`]s and [`Patch`]es, [`HalfEdges`],
+//! [subdivision](Cage), normals and tangents.
 //!
 //! ```
 //! use mesh::{Mesh, gmath::Vec3};
@@ -13,13 +14,21 @@
 
 #![forbid(unsafe_code)]
 
+mod bezier;
+mod error;
+mod half_edges;
 mod mesh;
 mod normals;
 mod polygon;
+mod subdivision;
 mod tangents;
 mod tessellate;
 mod tidy;
 
+pub use bezier::{Curve, Patch};
+pub use error::Error;
 pub use gmath;
+pub use half_edges::HalfEdges;
 pub use mesh::{Mesh, finite_bounds, pick};
 pub use polygon::{Polygons, triangulate};
+pub use subdivision::{Cage, MAX_SUBDIVIDED, Scheme};

@@ -1,7 +1,7 @@
 //! Polygons to triangles.
 
-use crate::Mesh;
 use crate::mesh::GRAIN;
+use crate::{Error, Mesh};
 use gmath::{DVec3, Vec3};
 use rayon::prelude::*;
 
@@ -49,7 +49,7 @@ fn clip_ears(positions: &[Vec3], vertices: &[u32], triangles: &mut [[u32; 3]]) {
     }
 }
 
-/// Many polygons over shared vertices, on their way to being triangles.
+/// Many polygons over shared vertices.
 ///
 /// ```
 /// use mesh::{Polygons, gmath::Vec3};
@@ -85,6 +85,20 @@ impl Polygons {
         self.runs
             .iter()
             .flat_map(|&[count, size]| std::iter::repeat_n(size as usize, count as usize))
+    }
+
+    /// The vertices of each.
+    pub fn iter(&self) -> impl Iterator<Item = &[u32]> {
+        let mut rest = &self.corners[..];
+        self.sizes().map(move |size| rest.split_off(..size).unwrap_or_default())
+    }
+
+    pub(crate) fn check(&self, vertex_count: usize) -> Result<(), Error> {
+        let is_broken =
+            |face: &[u32]| face.len() < 3 || face.iter().any(|&it| it as usize >= vertex_count);
+        self.iter()
+            .position(is_broken)
+            .map_or(Ok(()), |face| Err(Error::Face { face, vertex_count }))
     }
 
     /// How many triangles they will be.
@@ -126,6 +140,25 @@ impl Polygons {
             }
         });
         triangles
+    }
+}
+
+impl<F: AsRef<[u32]>> FromIterator<F> for Polygons {
+    fn from_iter<I: IntoIterator<Item = F>>(faces: I) -> Self {
+        let mut all = Self::default();
+        for face in faces {
+            all.corners.extend(face.as_ref());
+            all.close(1, face.as_ref().len() as u32);
+        }
+        all
+    }
+}
+
+impl<const N: usize> From<Vec<[u32; N]>> for Polygons {
+    fn from(faces: Vec<[u32; N]>) -> Self {
+        let mut all = Self::default();
+        faces.chunks(GRAIN).for_each(|run| all.close(run.len() as u32, N as u32));
+        Self { corners: faces.into_flattened(), ..all }
     }
 }
 

@@ -5,7 +5,7 @@ use crate::rasterizing::Rasterizing;
 use crate::shading::{Mirrors, Shading};
 use crate::stage::{Stage, is_loose};
 use crate::tree::Tree;
-use crate::{Error, RayCounts, Region, Settings, Shadows, Survey};
+use crate::{Error, RayCounts, Region, Settings, Shadows, Show, Survey};
 use gmath::{Camera, Vec4};
 use post::Tone;
 use rayon::prelude::*;
@@ -18,6 +18,13 @@ pub enum Engine {
     Raster,
     /// The ray tracer: true shadows, mirrors and glass, and ambient occlusion.
     Trace,
+}
+
+/// `raster` or `trace`.
+impl std::fmt::Display for Engine {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.pad(if *self == Self::Raster { "raster" } else { "trace" })
+    }
 }
 
 /// How many rays each pixel has for ambient occlusion, among all of its samples.
@@ -88,6 +95,10 @@ impl Engines {
             }
             Self::Trace { tree, overlay, spare } => (tree, overlay, spare),
         };
+        if shading.show == Show::BvhCost {
+            tree.costs(pass, pixels);
+            return Ok(RayCounts::default());
+        }
         let suits = !shading.stage.is_classic && settings.shadows != Shadows::None && samples > 1;
         let occlusion_rays =
             if settings.occlusion.unwrap_or(suits) { OCCLUSION_RAYS.div_ceil(samples) } else { 0 };
@@ -95,11 +106,18 @@ impl Engines {
             spare.resize(pixels.len(), [0.0; 4]);
         }
         let light = if pass.tone == Tone::NONE { &mut *pixels } else { &mut spare[..] };
-        let counts = tree.color(&shading, (settings, pass), occlusion_rays, light)?;
+        let counts = match shading.show {
+            Show::Bounce(number) => {
+                tree.bounce(&shading, (settings, pass), (occlusion_rays, number), light)?
+            }
+            _ => tree.color(&shading, (settings, pass), occlusion_rays, light)?,
+        };
         if pass.tone != Tone::NONE {
             pass.tone.map(spare, pixels);
         }
-        if let Some(raster) = overlay {
+        if let Some(raster) = overlay
+            && !matches!(shading.show, Show::Bounce(1..))
+        {
             let pass = Pass { samples: pass.samples.next_power_of_two().min(8), ..*pass };
             raster.color(Shading { mirrors: Mirrors::Shading, ..shading }, &pass, true, spare)?;
             pixels

@@ -24,6 +24,9 @@ pub enum Error {
         "a pixel takes 1 to 1024 samples, and the rasterizer's multisampling 1, 2, 4 or 8; not {0}"
     )]
     Samples(u32),
+    /// What is to be [shown](crate::Show::engine) takes this other engine.
+    #[error("that view needs the engine `{0}`")]
+    Engine(crate::Engine),
     /// An image cannot be a texture.
     #[error(transparent)]
     Texture(#[from] texel::Error),

@@ -61,7 +61,7 @@ impl Method {
     pub(crate) fn new(stage: &Stage, engine: Engine, settings: &Settings) -> Result<Self, Error> {
         let needs_more = match engine {
             _ if settings.samples == Some(1) => false,
-            Engine::Trace => !stage.is_classic,
+            Engine::Trace => !stage.is_classic && settings.show.is_light(),
             Engine::Raster => {
                 settings.samples.is_some_and(|it| Samples::with_count(it).is_none())
                     || stage.any_material(|it| matches!(it.alpha, Alpha::Mask(_)))

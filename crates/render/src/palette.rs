@@ -134,6 +134,14 @@ impl Palette {
         }
     }
 
+    /// The mip level of a material's colour map, if it has one.
+    #[inline(always)]
+    pub(crate) fn level<L: Lanes>(&self, material: usize, points: &SurfacePoints<L>) -> Option<L> {
+        let lookup = self.lookups[material].iter().find(|it| it.maps.contains(&Map::Color))?;
+        let ([image, way], [_, dx, dy]) = (lookup.texture, lookup.place(points, 1.0));
+        Some(self.textures[image][way].level(dx, dy))
+    }
+
     /// The alpha of a material's maps at one point, which has these two sets of coordinates.
     pub(crate) fn opacity_at(&self, material: usize, uvs: [Vec2; 2]) -> f32 {
         let alpha = |Lookup { texture: [image, way], sampler, about, .. }: &Lookup| {

@@ -2,9 +2,14 @@ use crate::engines::{Engines, laid_over};
 use crate::film::{Film, Method, Pass, Shot};
 use crate::light::Lighting;
 use crate::shading::{Mirrors, Shading};
+use crate::show::Probe;
 use crate::stage::Stage;
-use crate::{Antialiasing, Background, Engine, Error, RayCounts, Region, Settings, Survey};
-use gmath::{Camera, Vec4};
+use crate::{
+    Antialiasing, Background, Engine, Environment, Error, RayCounts, Region, Settings, Shadows,
+    Show, Survey,
+};
+use gmath::color::{Encoding, linear_to_srgb};
+use gmath::{Camera, Vec3, Vec4};
 use post::Tone;
 use rayon::prelude::*;
 use scene::Scene;
@@ -47,6 +52,23 @@ impl Renderer {
         })
     }
 
+    /// The one that it draws with.
+    pub fn engine(&self) -> Engine {
+        self.engines.engine()
+    }
+
+    /// Changes that, and keeps the textures.
+    ///
+    /// # Errors
+    ///
+    /// If the scene is past a limit of that engine.
+    pub fn set_engine(&mut self, engine: Engine) -> Result<(), Error> {
+        if engine != self.engine() {
+            self.engines = Engines::new(&self.stage, engine)?;
+        }
+        Ok(())
+    }
+
     /// As it is posed now. Its images have given their pixels to the textures.
     pub fn scene(&self) -> &Scene {
         &self.stage.scene
@@ -74,11 +96,16 @@ impl Renderer {
     ///
     /// # Errors
     ///
-    /// If the size, the region or the number of samples is not one that the engine takes.
+    /// If the size, the region, the view or the number of samples is not one that the engine takes.
     pub fn picture(&mut self, camera: &Camera, settings: &Settings) -> Result<Picture, Error> {
-        let (is_compressed, encoding) =
+        let (is_compressed, own) =
             (settings.tone_mapping.unwrap_or(self.stage.is_lit), self.stage.scene.encoding);
-        self.draw(camera, settings, is_compressed, |light, background, bytes| {
+        let encoding = if settings.show.is_light() { own } else { Encoding::Linear };
+        self.draw(camera, settings, is_compressed, |light, mut background, bytes| {
+            if encoding != own && background.w > 0.0 {
+                background =
+                    (background / background.w).map(linear_to_srgb).with_w(1.0) * background.w;
+            }
             post::encode(light, background, encoding, bytes)
         })
     }
@@ -120,16 +147,37 @@ impl Renderer {
         develop: impl Fn(&[[f32; 4]], Vec4, &mut [[C; 4]]),
     ) -> Result<Picture<C>, Error> {
         let Self { stage, engines, film, progress } = self;
+        let (show, mut settings) = (settings.show, settings.clone());
+        if let Some(needed) = show.engine().filter(|&it| it != engines.engine()) {
+            return Err(Error::Engine(needed));
+        } else if !show.is_light() {
+            (settings.own_lights, settings.environment) =
+                (false, Some(Environment::Uniform(Vec3::ZERO)));
+            (settings.shadows, settings.occlusion, settings.exposure) =
+                (Shadows::None, Some(false), None);
+        }
+        let (settings, is_compressed) = (&settings, is_compressed && show.is_light());
         let (region, method) =
             (settings.checked_region()?, Method::new(stage, engines.engine(), settings)?);
         let mirrors = match engines.engine() {
             Engine::Raster => Mirrors::Shading,
-            Engine::Trace if settings.max_depth.is_some_and(|it| it <= 1) => Mirrors::Nobody,
+            Engine::Trace
+                if show == Show::PerPixel && settings.max_depth.is_some_and(|it| it <= 1) =>
+            {
+                Mirrors::Nobody
+            }
             Engine::Trace => Mirrors::Tracer,
         };
         let lighting = &Lighting::new(stage, camera, settings);
         let shot = Shot {
-            shading: Shading { stage, lighting, mirrors, footprint: method.footprint() },
+            shading: Shading {
+                stage,
+                lighting,
+                mirrors,
+                footprint: method.footprint(),
+                show,
+                probe: Probe::new(show, stage, camera),
+            },
             settings,
             method,
         };

@@ -1,6 +1,6 @@
 //! What a caller asks of a picture.
 
-use crate::{Environment, Error, Shadows};
+use crate::{Environment, Error, Shadows, Show};
 use gmath::Vec4;
 
 /// How a picture is drawn. What is `None` is chosen to suit the scene and the engine.
@@ -11,6 +11,8 @@ pub struct Settings {
     pub size: [u32; 2],
     /// The only part to draw. Its pixels are exactly those of the whole.
     pub region: Option<Region>,
+    /// The scene as it is lit at first, or a view that explains it.
+    pub show: Show,
     /// Otherwise multisampling, or supersampling where that would leave edges or noise: for cut-outs,
     /// for a physical scene by the ray tracer, and for a number of samples that the rasterizer lacks.
     pub antialiasing: Option<Antialiasing>,
@@ -115,6 +117,7 @@ impl Settings {
         Self {
             size,
             region: None,
+            show: Show::default(),
             antialiasing: None,
             samples: None,
             background: None,

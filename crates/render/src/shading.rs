@@ -1,7 +1,9 @@
 //! The one way in which both engines turn points of a surface into light.
 
 use crate::light::Lighting;
+use crate::show::{Probe, Show};
 use crate::stage::Stage;
+use crate::survey::LEAST_OPACITY;
 use gmath::Vec3;
 use gmath::simd::{Lanes, V3, V4};
 use scene::{Alpha, Finish};
@@ -27,6 +29,8 @@ pub(crate) struct Shading<'a> {
     pub(crate) mirrors: Mirrors,
     /// The share of a pixel's width that textures are filtered over.
     pub(crate) footprint: f32,
+    pub(crate) show: Show,
+    pub(crate) probe: Option<Probe>,
 }
 
 pub(crate) struct Shaded<L: Lanes> {
@@ -48,14 +52,16 @@ fn painted<L: Lanes>(mut color: V4<L>, texels: &Texels<L>) -> V4<L> {
 }
 
 impl Stage {
+    /// The points' colour times the material's colour map, with its opacity.
     #[inline(always)]
-    pub(crate) fn opacity<L: Lanes>(&self, material: usize, points: &SurfacePoints<L>) -> L {
+    pub(crate) fn painted<L: Lanes>(&self, material: usize, points: &SurfacePoints<L>) -> V4<L> {
         L::outlined(
             #[inline(always)]
             || {
                 let mut texels = [None; _];
                 self.palette.read((material, true), points, 1.0, &mut texels);
-                painted(points.color, &texels).w * self.scene.materials[material].opacity
+                painted(points.color, &texels)
+                    * Vec3::ONE.extend(self.scene.materials[material].opacity)
             },
         )
     }
@@ -72,8 +78,17 @@ impl Shading<'_> {
     ) -> Shaded<L> {
         let (material, mut texels) = (&self.stage.scene.materials[index], [None; _]);
         self.stage.palette.read((index, false), points, self.footprint, &mut texels);
+        let is_self_lit = is_self_lit || self.probe.is_some();
+        if self.show.is_coarse() {
+            (texels[Map::Color as usize], texels[Map::Opacity as usize]) = (None, None);
+        }
         let points = &SurfacePoints { color: painted(points.color, &texels), ..*points };
         let mut thickness = L::splat(0.0);
+        let mut opacity = if self.show.is_coarse() {
+            L::splat(1.0)
+        } else {
+            (points.color.w * material.opacity).saturate()
+        };
         let surface = match &material.finish {
             Finish::Physical(physical) if !is_self_lit => {
                 thickness = L::splat(physical.thickness);
@@ -94,10 +109,18 @@ impl Shading<'_> {
             _ => {
                 let mut surface = BLACK.surface(points);
                 surface.emission = points.color.truncate() * material.color();
+                if let Some(probe) = &self.probe {
+                    surface.emission = L::outlined(
+                        #[inline(always)]
+                        || probe.color(self.stage, index, points),
+                    );
+                    let least = if matches!(probe, Probe::Ink(_)) { 0.0 } else { LEAST_OPACITY };
+                    opacity = L::splat(1.0).keep(opacity.greater_eq(least));
+                }
                 surface
             }
         };
-        Shaded { surface, opacity: (points.color.w * material.opacity).saturate(), thickness }
+        Shaded { surface, opacity, thickness }
     }
 }
 
@@ -114,7 +137,7 @@ impl Materials for Shading<'_> {
         };
         Needs {
             transmission: own.transmission || material.alpha == Alpha::Blend,
-            uv: !material.maps.is_empty(),
+            uv: !material.maps.is_empty() || self.show == Show::Uv,
             details: material.maps.iter().any(is_detail),
             ..own
         }

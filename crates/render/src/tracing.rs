@@ -2,6 +2,7 @@
 
 use crate::film::Pass;
 use crate::shading::Shading;
+use crate::show::heat;
 use crate::stage::{Stage, is_glass};
 use crate::survey::{LEAST_OPACITY, Survey};
 use crate::tree::{OPAQUE, Piece, Tree};
@@ -11,7 +12,7 @@ use gmath::{Camera, Ray, Vec3, Vec4, normal_matrix};
 use rayon::prelude::*;
 use scene::{Alpha, Finish, Form, Material, Scene};
 use std::ops::{Add, Mul};
-use trace::{Hit, Look, Occlusion, Sampling, Whitted};
+use trace::{Cost, Hit, Look, Occlusion, Sampling, Whitted};
 
 /// How far ambient light is shaded, as a share of the scene's size.
 const OCCLUSION_REACH: f32 = 0.1;
@@ -123,6 +124,45 @@ impl Tree {
             [pass.region.corner, pass.region.size],
             pixels,
         )?)
+    }
+
+    /// Like [`color`](Self::color), for what the bounce with this `number` adds to those before it.
+    pub(crate) fn bounce(
+        &self,
+        shading: &Shading,
+        (settings, pass): (&Settings, &Pass),
+        (occlusion_rays, number): (u32, u32),
+        pixels: &mut [[f32; 4]],
+    ) -> Result<RayCounts, Error> {
+        let up_to = |depth: u32, pixels: &mut [[f32; 4]]| {
+            let settings = Settings { max_depth: Some(depth), ..settings.clone() };
+            self.color(shading, (&settings, pass), occlusion_rays, pixels)
+        };
+        let counts = up_to(number.saturating_add(1), pixels)?;
+        if number > 0 {
+            let mut before = gmath::zeroed_vec(pixels.len());
+            up_to(number, &mut before)?;
+            for (pixel, before) in pixels.iter_mut().zip(before) {
+                *pixel = (Vec4::from(*pixel) - Vec4::from(before).with_w(0.0))
+                    .max(Vec4::ZERO)
+                    .to_array();
+            }
+        }
+        Ok(counts)
+    }
+
+    /// The colours of [`Show::BvhCost`](crate::Show::BvhCost).
+    pub(crate) fn costs(&self, Pass { camera, size, region, .. }: &Pass, pixels: &mut [[f32; 4]]) {
+        pixels.par_chunks_mut(region.size[0] as usize).enumerate().for_each(|(y, row)| {
+            let along = |axis: usize, at: usize| {
+                ((region.corner[axis] as usize + at) as f32 + 0.5) / size[axis] as f32
+            };
+            for (x, pixel) in row.iter_mut().enumerate() {
+                let Cost { nodes, leaves } =
+                    self.bvh.query().cost(&camera.ray(along(0, x), along(1, y)));
+                *pixel = heat((nodes + leaves) as f32 / 4.0).extend(1f32).to_array();
+            }
+        });
     }
 
     pub(crate) fn survey(

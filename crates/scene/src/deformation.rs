@@ -2,7 +2,7 @@
 
 use gmath::glam::DMat4;
 use gmath::{Mat4, Vec3, Vec4, normal_matrix};
-use mesh::Mesh;
+use mesh::{Mesh, pick};
 use rayon::prelude::*;
 
 /// Joints that bend meshes.
@@ -50,6 +50,14 @@ pub struct Morph {
 }
 
 impl Deformation {
+    /// Keeps the targets and influences of just the vertices at `sources`, in that order.
+    pub fn pick_vertices(&mut self, sources: &[u32]) {
+        for Morph { positions, normals, tangents } in &mut self.targets {
+            [positions, normals, tangents].into_iter().for_each(|list| *list = pick(list, sources));
+        }
+        self.influences.iter_mut().for_each(|list| *list = pick(list, sources));
+    }
+
     pub(crate) fn apply(&self, weights: &[f32], joints: &[Mat4], mesh: &mut Mesh) {
         const GRAIN: usize = 2048;
         let targets = Vec::from_iter(self.targets.iter().zip(weights).filter(|it| *it.1 != 0.0));

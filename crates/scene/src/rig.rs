@@ -1,6 +1,6 @@
 //! The tree of nodes that a scene's parts hang from.
 
-use crate::{Animation, Deformation, Form, Scene, Skin};
+use crate::{Animation, Control, Deformation, Form, Scene, Skin};
 use gmath::glam::{DMat4, DQuat};
 use gmath::{DVec3, Mat4, Vec3};
 use shade::{Beam, Light};
@@ -20,6 +20,8 @@ pub struct Rig {
     pub skins: Vec<Skin>,
     /// The shapes whose vertices move.
     pub deformations: Vec<Deformation>,
+    /// What [`Scene::subdivide`] keeps of those.
+    pub controls: Vec<Control>,
     /// The ways that the nodes can move.
     pub animations: Vec<Animation>,
 }
@@ -97,6 +99,7 @@ impl Rig {
         nodes.all(|node| node < self.nodes.len())
             && self.nodes.iter().enumerate().all(is_sound)
             && self.deformations.iter().all(|it| it.shape < scene.shapes.len())
+            && self.controls.iter().flat_map(|it| &it.parts).all(|it| it.0 < scene.shapes.len())
     }
 }
 
@@ -104,6 +107,16 @@ impl Scene {
     /// Moves all that hangs from the rig to where some of its `animations` have it at a `time`, in
     /// seconds. With none, that is the file's own pose. It panics if one does not exist.
     pub fn pose(&mut self, animations: &[usize], time: f32) {
+        let mut controls = std::mem::take(&mut self.rig.controls);
+        controls.iter_mut().for_each(|control| control.swap(&mut self.shapes));
+        self.pose_shapes(animations, time);
+        controls.iter_mut().for_each(|control| control.swap(&mut self.shapes));
+        // What was subdivided once can be again, wherever its vertices are.
+        _ = crate::subdivision::refine(&controls, &mut self.shapes, &self.materials);
+        self.rig.controls = controls;
+    }
+
+    fn pose_shapes(&mut self, animations: &[usize], time: f32) {
         let rig = &self.rig;
         let mut moved = std::collections::HashMap::new();
         for channel in animations.iter().flat_map(|&it| &rig.animations[it].channels) {

@@ -2,7 +2,7 @@ use crate::{Image, Material, Rig};
 use gmath::color::Encoding;
 use gmath::{Cone, DVec3, Lens, Mat4, Sphere, Vec3, Window};
 use mesh::Mesh;
-use shade::Light;
+use shade::{Light, Map};
 
 /// Everything that there is to draw. Its parts refer to each other by index.
 #[derive(Clone, Debug, PartialEq)]
@@ -79,6 +79,19 @@ pub struct Shape {
     pub material: usize,
     /// If a file's one list of primitives was sorted into shapes, the place of each in that list.
     pub numbers: Vec<u32>,
+}
+
+impl Shape {
+    /// Gives a mesh the tangents that its `material` needs, if it has none. It returns what any added
+    /// vertices are copies of.
+    pub fn add_tangents(&mut self, material: &Material) -> Vec<u32> {
+        match (&mut self.form, material.map(Map::Normal).or(material.map(Map::ClearcoatNormal))) {
+            (Form::Mesh(mesh), Some(map)) if mesh.tangents.is_empty() => {
+                mesh.generate_tangents(map.second_uvs)
+            }
+            _ => Vec::new(),
+        }
+    }
 }
 
 /// The primitives of a [`Shape`].

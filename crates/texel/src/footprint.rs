@@ -2,7 +2,7 @@
 
 use crate::store::{Grid, Store};
 use crate::{Filter, Footprint, Levels, Sampler};
-use gmath::simd::{IntLanes, Lanes, Mask, V2};
+use gmath::simd::{IntLanes, Lanes, Mask, Real, V2};
 
 /// Longer steps, in texels, count as this long, so that fourth powers stay finite.
 const LONGEST_STEP: f32 = 1e8;
@@ -27,7 +27,6 @@ pub(crate) trait Probe<L: Lanes> {
 /// What the bias multiplies squared lengths by, and the least and the greatest that the clamps leave.
 #[inline(always)]
 pub(crate) fn squared_limits(sampler: &Sampler) -> [f32; 3] {
-    use gmath::simd::Real;
     if !sampler.moves_level() {
         return [1.0, 1.0, f32::MAX];
     }
@@ -44,6 +43,13 @@ pub(crate) fn squared_limits(sampler: &Sampler) -> [f32; 3] {
 pub(crate) fn biased<L: Lanes>(step: V2<L>, squared_bias: f32) -> V2<L> {
     let step = step * L::splat(squared_bias.sqrt());
     V2::new(step.x.clamp(-LONGEST_STEP, LONGEST_STEP), step.y.clamp(-LONGEST_STEP, LONGEST_STEP))
+}
+
+/// The square of the longer of two steps.
+#[inline(always)]
+pub(crate) fn squared_longer<R: Real>(dx: V2<R>, dy: V2<R>) -> R {
+    // The maximum of NaN and a number depends on the instruction set.
+    dx.dot(dx).clamp(0.0, f32::MAX).max(dy.dot(dy).clamp(0.0, f32::MAX))
 }
 
 /// The circle of one pixel as an ellipse in the texture.
@@ -106,10 +112,7 @@ pub(crate) fn look_up<L: Lanes>(
         }
         _ => {
             let unbiased = match spread {
-                // The maximum of NaN and a number depends on the instruction set.
-                Spread::Steps(dx, dy) => {
-                    dx.dot(dx).clamp(0.0, f32::MAX).max(dy.dot(dy).clamp(0.0, f32::MAX))
-                }
+                Spread::Steps(dx, dy) => squared_longer(dx, dy),
                 Spread::Level(level) => (level * 2.0).exp2(),
             };
             squared = (unbiased * bias).clamp(least, greatest);

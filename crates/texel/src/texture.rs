@@ -6,7 +6,7 @@ use crate::format::Format;
 use crate::lookup::{in_groups, in_tasks, plain_lookups};
 use crate::store::{Grid, Store};
 use crate::{Error, Filter, Footprint, Image, Lookup, Mips, Sample, Sampler, Wrap, ewa};
-use gmath::simd::{Kernel, LANES, Lanes, V2, V4};
+use gmath::simd::{Kernel, LANES, Lanes, Real, V2, V4};
 use gmath::{Vec2, Vec4};
 
 /// An image of any size with its mip chain, down to one texel.
@@ -34,6 +34,21 @@ impl Texture {
     /// The width and the height of the full image.
     pub fn size(&self) -> [u32; 2] {
         self.0.size().to_array().map(|side| side as u32)
+    }
+
+    /// The mip level of an isotropic lookup with no bias: the base-2 logarithm of the longer column of
+    /// the Jacobian, in texels, within the levels that there are.
+    ///
+    /// ```
+    /// # use texel::{Content, Image, Texture, gmath::simd::V2};
+    /// let texture = Texture::new(Image::new(64, 64, &[[0u8; 1]; 4096]), Content::Data)?;
+    /// assert_eq!(texture.level(V2::new(1.0f32 / 16.0, 0.0), V2::new(0.0, 1.0 / 64.0)), 2.0);
+    /// # Ok::<(), texel::Error>(())
+    /// ```
+    #[inline(always)]
+    pub fn level<R: Real>(&self, dx: V2<R>, dy: V2<R>) -> R {
+        let size = self.0.size();
+        (footprint::squared_longer(dx * size, dy * size).log2() * 0.5).clamp(0.0, self.0.coarsest)
     }
 
     /// Filters the texture around `uv`, for a pixel across which `uv` changes by `dx` and `dy`.

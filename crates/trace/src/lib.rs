@@ -61,4 +61,5 @@ pub use nearest::Nearest;
 pub use query::{Filter, Query};
 pub use shade;
 pub use textbook::{moller_trumbore, slab_test};
+pub use traverse::Cost;
 pub use whitted::{Look, MAX_DEPTH, Occlusion, RayCounts, Sampling, Shadows, Whitted};

@@ -1,7 +1,7 @@
 //! The questions that a tree answers.
 
 use crate::hit::{Found, Slot};
-use crate::traverse::{AllHits, Block, Describe, Flight, Scope, Single, trace_rays};
+use crate::traverse::{AllHits, Block, Cost, Describe, Flight, Scope, Single, Tally, trace_rays};
 use crate::{Bvh, Hit, Nearest, nearest};
 use gmath::simd::{Kernel, LANES};
 use gmath::{Ray, Vec3};
@@ -77,6 +77,21 @@ impl<'a> Query<'a> {
     /// may be infinite. Ties go as for [`closest`](Self::closest). The filter is not asked.
     pub fn nearest(&self, point: Vec3, max_distance: f32) -> Option<Nearest> {
         nearest::search(self, point, max_distance)
+    }
+
+    /// The work that [`closest`](Self::closest) cannot avoid: all whose box the ray enters before its hit.
+    ///
+    /// ```
+    /// # use trace::{Bvh, Cost, Geometry, Ray, Sphere, gmath::Vec3};
+    /// let bvh = Bvh::build(&[Geometry::spheres(&[Sphere { center: Vec3::Z, radius: 0.5 }])])?;
+    /// let costs = [Vec3::Z, Vec3::X].map(|it| bvh.query().cost(&Ray::new(Vec3::ZERO, it)));
+    /// assert_eq!(costs, [Cost { nodes: 1, leaves: 1 }, Cost { nodes: 1, leaves: 0 }]);
+    /// # Ok::<(), trace::Error>(())
+    /// ```
+    pub fn cost(&self, ray: &Ray) -> Cost {
+        let (t_max, mut cost) = (self.closest(ray).map_or(ray.t_max, |hit| hit.t), Cost::default());
+        Tally(&Scope::new(self), &Flight::new(&Ray { t_max, ..*ray }, 0), &mut cost).dispatch();
+        cost
     }
 
     /// [`closest`](Self::closest) for each ray.

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use gmath::{Sphere, Vec2, Vec3};
-use image::RgbaImage;
+use image::{RgbaImage, imageops};
 use mesh::Mesh;
 use render::{Engine, Projection, Renderer, Settings, Viewpoint};
 use scene::{Form, Image, Material, Scene, TextureUse};
@@ -15,11 +15,46 @@ pub(super) fn picture(
     engine: Engine,
     size: [u32; 2],
 ) -> Result<RgbaImage> {
-    let camera = viewpoint.camera(scene, size)?;
-    Ok(super::image(
-        size,
-        &Renderer::new(scene.clone(), engine)?.picture(&camera, &Settings::new(size))?.pixels,
-    ))
+    picture_with(scene, viewpoint, engine, &Settings::new(size))
+}
+
+pub(super) fn picture_with(
+    scene: &Scene,
+    viewpoint: &Viewpoint,
+    engine: Engine,
+    settings: &Settings,
+) -> Result<RgbaImage> {
+    let camera = viewpoint.camera(scene, settings.size)?;
+    let picture = Renderer::new(scene.clone(), engine)?.picture(&camera, settings)?;
+    Ok(super::image(settings.size, &picture.pixels))
+}
+
+/// Pictures of one size, side by side.
+pub(super) fn row(panels: impl IntoIterator<Item = Result<RgbaImage>>) -> Result<RgbaImage> {
+    let panels = panels.into_iter().collect::<Result<Vec<_>>>()?;
+    let (step, height) = (panels[0].width() + 2, panels[0].height());
+    let mut all = RgbaImage::new(step * panels.len() as u32 - 2, height);
+    (0..)
+        .zip(&panels)
+        .for_each(|(i, panel)| imageops::replace(&mut all, panel, i * i64::from(step), 0));
+    Ok(all)
+}
+
+/// Likewise one under another.
+pub(super) fn column(panels: impl IntoIterator<Item = Result<RgbaImage>>) -> Result<RgbaImage> {
+    Ok(imageops::rotate90(&row(panels.into_iter().map(|it| Ok(imageops::rotate270(&it?))))?))
+}
+
+pub(super) fn sun(direction: [f32; 3], strength: f32) -> shade::Light {
+    shade::Light::Directional { direction: direction.into(), color: Vec3::splat(strength) }
+}
+
+/// Straight down -Z at a point of the plane z = 0, over a `height`.
+pub(super) fn head_on([x, y]: [f32; 2], height: f32) -> Viewpoint {
+    Viewpoint {
+        projection: Some(Projection::Orthographic(height)),
+        ..looking([x, y, 5.0], [x, y, 0.0], 1.0)
+    }
 }
 
 pub(super) fn looking(eye: [f32; 3], target: [f32; 3], degrees: f32) -> Viewpoint {

@@ -71,6 +71,32 @@ pub(super) fn exact_shapes() -> Result<RgbaImage> {
     )
 }
 
+pub(super) fn implicit_surface() -> Result<RgbaImage> {
+    let balls = [
+        [-1.5, 0.6, 0.3, 0.3],
+        [-0.3, 0.7, 0.0, 0.45],
+        [0.75, 0.6, 0.3, 0.36],
+        [0.25, 1.55, -0.1, 0.28],
+        [1.9, 0.45, 0.6, 0.22],
+    ];
+    let field = move |point: Vec3| {
+        let pull = |[x, y, z, radius]: [f32; 4]| {
+            radius * radius / (point - Vec3::new(x, y, z)).length_squared()
+        };
+        1.0 - balls.map(pull).iter().sum::<f32>()
+    };
+    let bounds = Bounds { min: Vec3::new(-2.2, 0.0, -1.0), max: Vec3::new(2.4, 2.3, 1.2) };
+    let bvh = Bvh::build(&[
+        Geometry::planes(&[Plane { point: Vec3::ZERO, normal: Vec3::Y }]),
+        Geometry::custom(Implicit::new(bounds, field)),
+    ])?;
+    let materials = [
+        Physical::new(Vec3::splat(0.7), 0.0, 0.8),
+        Physical::new(Vec3::new(0.1, 0.55, 0.35), 0.0, 0.3),
+    ];
+    draw(&bvh, &materials, [Vec3::new(0.1, 2.6, 6.4), Vec3::new(0.1, 0.8, 0.0)], Sampling::Fixed(4))
+}
+
 pub(super) fn nested_instances() -> Result<RgbaImage> {
     let corners = [[0.0, 1.63, 0.0], [-1.0, 0.0, 0.577], [1.0, 0.0, 0.577], [0.0, 0.0, -1.155]]
         .map(Vec3::from);

@@ -1,6 +1,6 @@
 //! Scenes drawn by `raster` and `texel` alone.
 
-use super::props::{checker, floor};
+use super::props::{checker, floor, row};
 use anyhow::Result;
 use gmath::color::linear_to_srgb;
 use gmath::simd::{Lanes, V2, V4};
@@ -8,7 +8,7 @@ use gmath::{Camera, Mat4, Quat, Samples, Vec2, Vec3, Vec4};
 use image::{RgbaImage, imageops};
 use mesh::Mesh;
 use raster::{Draw, Fragments, Rasterizer, Shader, Target, Vertices};
-use texel::{Content, Environment, Filter, Image, Lookup, Sampler, Texture, Wrap};
+use texel::{Content, Environment, Filter, Image, Lookup, Mips, Reduction, Sampler, Texture, Wrap};
 
 struct Textured<'a> {
     mesh: &'a Mesh,
@@ -44,18 +44,16 @@ fn panels(mesh: &Mesh, to_clip: Mat4, side: u32, ways: &[(Sampler, Samples)]) ->
     let image = checker([[250; 3], [15; 3]]);
     let texture =
         &Texture::new(Image::new(image.size[0], image.size[1], &image.pixels), Content::Color)?;
-    let (mut all, mut pixels) =
-        (RgbaImage::new((side + 2) * ways.len() as u32 - 2, side), RgbaImage::new(side, side));
-    for (i, &(sampler, samples)) in (0..).zip(ways) {
+    row(ways.iter().map(|&(sampler, samples)| {
+        let mut pixels = RgbaImage::new(side, side);
         let target =
             Target::image(&mut pixels).samples(samples).background(Vec4::new(0.02, 0.06, 0.2, 1.0));
         Rasterizer::new().render(
             target,
             &[Draw::new(&Textured { mesh, to_clip, texture, sampler }, &mesh.triangles)],
         )?;
-        imageops::replace(&mut all, &pixels, i * i64::from(side + 2), 0);
-    }
-    Ok(all)
+        Ok(pixels)
+    }))
 }
 
 pub(super) fn filters() -> Result<RgbaImage> {
@@ -107,6 +105,30 @@ pub(super) fn magnified() -> Result<RgbaImage> {
     let samplers = filters.map(|filter| Sampler::filtering(filter).wrapping(Wrap::Clamp));
     Ok(looked_up([4 * 98 - 2, 96], |panel, uv| {
         texture.sample(&samplers[panel as usize], Lookup::at(uv))
+    }))
+}
+
+pub(super) fn reductions() -> Result<RgbaImage> {
+    let texel = |i: i32| {
+        let ring = ((i % 96 - 48).pow(2) + (i / 96 - 48).pow(2)).isqrt();
+        [match ring {
+            14 | 15 => 0u8,
+            34 | 35 => 255,
+            _ => 130,
+        }; 3]
+    };
+    let pixels = Vec::from_iter((0..96 * 96).map(texel));
+    let chain = |reduction| {
+        Texture::new(Image::new(96, 96, &pixels), Mips { reduction, ..Content::Color.into() })
+    };
+    let chains = [chain(Reduction::Box)?, chain(Reduction::Min)?, chain(Reduction::Max)?];
+    let blocky = Sampler { levels: texel::Levels::Nearest, ..Sampler::NEAREST };
+    Ok(looked_up([4 * 98 - 2, 96], |panel, uv| {
+        chains[panel.saturating_sub(1) as usize].sample_level(
+            &blocky,
+            uv,
+            if panel == 0 { 0.0 } else { 2.0 },
+        )
     }))
 }
 

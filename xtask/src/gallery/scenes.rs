@@ -1,17 +1,13 @@
 //! Scenes drawn through `render`.
 
-use super::props::{SIZE, ball, checker, floor, looking, painted, picture};
+use super::props::{SIZE, ball, checker, floor, head_on, looking, painted, picture, sun};
 use anyhow::Result;
 use gmath::{Cone, Mat4, Vec3, rodrigues};
 use image::RgbaImage;
 use mesh::Mesh;
-use render::{Engine, Projection, Viewpoint};
+use render::{Engine, Viewpoint};
 use scene::{Form, Object, Scene};
 use shade::{Beam, Falloff, Highlight, Light, Material, Physical};
-
-fn sun(direction: [f32; 3], strength: f32) -> Light {
-    Light::Directional { direction: direction.into(), color: Vec3::splat(strength) }
-}
 
 pub(super) fn whitted() -> Result<RgbaImage> {
     let lights = vec![sun([-0.25, -1.0, -0.45], 0.85), Light::ambient(Vec3::splat(0.2))];
@@ -73,11 +69,7 @@ pub(super) fn highlights() -> Result<RgbaImage> {
             scene.add(ball([column as f32, -(row as f32), 0.0], 0.45), material);
         }
     }
-    let viewpoint = Viewpoint {
-        projection: Some(Projection::Orthographic(3.0)),
-        ..looking([1.5, -0.5, 5.0], [1.5, -0.5, 0.0], 1.0)
-    };
-    picture(&scene, &viewpoint, Engine::Raster, SIZE)
+    picture(&scene, &head_on([1.5, -0.5], 3.0), Engine::Raster, SIZE)
 }
 
 pub(super) fn lights() -> Result<RgbaImage> {

@@ -1,16 +1,14 @@
 //! A model's frames, drawn as the options say.
 
 use super::Shared;
-use super::options::{self, Antialias};
+use super::options::Antialias;
 use super::sequence::Sequence;
 use crate::pictures::Format;
 use crate::values;
 use anyhow::Result;
 use gmath::color::{Encoding, srgb_to_linear};
 use gmath::{Camera, Vec4};
-use render::{
-    Antialiasing, Background, Engine, Picture, RayCounts, Renderer, Settings, Shadows, Survey,
-};
+use render::{Antialiasing, Background, Picture, RayCounts, Renderer, Settings, Shadows, Survey};
 use scene::Scene;
 use std::time::Instant;
 
@@ -38,11 +36,7 @@ impl<'a> Drawing<'a> {
         mut scene: Scene,
         format: import::Format,
     ) -> Result<Self> {
-        let engine = match (shared.options.look.engine, format) {
-            (Some(options::Engine::Trace), _)
-            | (None, import::Format::Nff | import::Format::Scd) => Engine::Trace,
-            _ => Engine::Raster,
-        };
+        let engine = shared.options.look.manner.engine(format);
         sequence.steady(&mut scene)?;
         let (settings, is_linear) = (settings(shared, &scene), shared.format == Format::Exr);
         let renderer = Renderer::new(scene, engine)?;
@@ -111,6 +105,7 @@ impl<'a> Drawing<'a> {
 
 fn settings(shared: &Shared, scene: &Scene) -> Settings {
     let (look, mut settings) = (&shared.options.look, Settings::new([1; 2]));
+    settings.show = look.manner.show();
     settings.antialiasing = look.antialias.map(|it| match it {
         Antialias::Msaa | Antialias::None => Antialiasing::Multisampling,
         Antialias::Supersample => Antialiasing::Supersampling,

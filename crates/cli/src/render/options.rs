@@ -2,6 +2,7 @@
 
 use super::template::Template;
 use crate::common::Reading;
+use crate::manner::Manner;
 use crate::pictures::Format;
 use crate::values::{self, Background, Environment};
 use gmath::DVec3;
@@ -13,6 +14,7 @@ const EXAMPLES: &str = "Examples:
   durer render models/*.glb -o 'thumbs/{name}.webp' --size 256x256 --skip-existing
   durer render helmet.glb -o helmet.gif --turntable 60 --background '#ffffff'
   durer render vase.glb -o vase.png --engine trace --environment sunset.hdr
+  durer render cow.obj -o cow.png --subdivide 2 --show wireframe
   durer render room.glb --cameras poses.json -o 'rgb{frame}.png' --depth 'depth{frame}.npy'";
 
 /// Draw models. Each is framed and lit automatically, unless it has a camera and lights of its own
@@ -55,9 +57,8 @@ pub(crate) struct Render {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Picture")]
 pub(super) struct Look {
-    /// `trace` has true shadows, mirrors and glass [default: trace for NFF and SCD09, otherwise raster]
-    #[arg(long, value_enum, ignore_case = true)]
-    pub(super) engine: Option<Engine>,
+    #[command(flatten)]
+    pub(super) manner: Manner,
 
     /// The size in pixels [default: that of the file's camera, or 512x512]
     #[arg(long, value_name = "WxH", value_parser = values::size)]
@@ -110,12 +111,6 @@ pub(super) struct Look {
     /// For trace, skip bounces that count for less than this; 0 skips none [default: 0.002]
     #[arg(long, value_name = "W", value_parser = values::number(|it| (0.0..=1.0).contains(&it), "a number from 0 to 1"))]
     pub(super) min_weight: Option<f32>,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub(super) enum Engine {
-    Raster,
-    Trace,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -264,7 +259,7 @@ impl Render {
                 "`{output}` is written once for a model, so it cannot have {{frame}} in it"
             ))
         } else {
-            self.lacking_frame().filter(|_| chosen > 1)
+            self.lacking_frame().filter(|_| chosen > 1).or_else(|| self.look.manner.misuse())
         }
     }
 }

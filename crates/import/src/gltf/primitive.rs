@@ -5,7 +5,7 @@ use super::compression::Draco;
 use super::document::Document;
 use super::schema::{Attributes, Primitive, Whole};
 use gmath::{Bounds, Vec3, Vec4};
-use mesh::{Mesh, finite_bounds, pick};
+use mesh::{Mesh, finite_bounds};
 use scene::{Deformation, Form, Morph};
 use std::ops::Range;
 
@@ -132,12 +132,7 @@ impl Document<'_> {
         let bounds = bounds.filter(|_| kept.is_none() && deformation.is_none());
         if let (Some(deformation), Some(kept)) = (&mut deformation, kept) {
             self.spend(kept.len(), 36 * deformation.targets.len())?;
-            for Morph { positions, normals, tangents } in &mut deformation.targets {
-                [positions, normals, tangents]
-                    .into_iter()
-                    .for_each(|list| *list = pick(list, &kept));
-            }
-            deformation.influences.iter_mut().for_each(|list| *list = pick(list, &kept));
+            deformation.pick_vertices(&kept);
         }
         Ok(Decoded { form, deformation, collapsed, bounds })
     }

@@ -21,7 +21,7 @@ use std::path::Path;
 pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Problem> {
     let text = source.into_text().map_err(|cause| job.problem(cause))?;
     let (mut geometry, file) = recentred(|origin| {
-        let result = outline::read(&text, origin);
+        let result = outline::read(&text, origin, job.options.keeps_polygons());
         result.map_err(|(at, cause)| job.at(text.0.line_finder()(at), cause))
     })?;
     let mut line_of = text.0.line_finder();
@@ -35,6 +35,7 @@ pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Problem> {
             .map(|at| Problem::at(job.path, line_of(at), "a vertex has no z; drawn at 0")),
     );
     job.note_collapsed(geometry.collapsed);
+    job.fans = geometry.fans;
 
     let mut library = mtl::Library::default();
     for (names, at) in &file.libraries.all {
@@ -81,7 +82,7 @@ pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Problem> {
 /// The faces alone, flat, as SCD09 scenes use them.
 pub(crate) fn read_faces(source: Source, path: &Path) -> Result<Mesh, Problem> {
     let text = source.into_text().map_err(|cause| Problem::new(path, cause))?;
-    let (geometry, _) = outline::read(&text, DVec3::ZERO)
+    let (geometry, _) = outline::read(&text, DVec3::ZERO, false)
         .map_err(|(at, cause)| Problem::at(path, text.0.line_finder()(at), cause))?;
     let Mesh { positions, triangles, .. } = geometry.surface;
     Ok(Mesh { positions, triangles, ..Mesh::default() })

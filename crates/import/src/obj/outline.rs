@@ -75,6 +75,7 @@ struct Reader {
 pub(super) fn read(
     (source, start): &(Source, usize),
     origin: DVec3,
+    keeps_polygons: bool,
 ) -> Result<(Geometry, Outline), Fault> {
     let mut reader = Reader { smoothing: Some(0), ..Reader::default() };
     reader.outline.materials.place(String::new(), 0);
@@ -83,7 +84,7 @@ pub(super) fn read(
     for piece in source.pieces(*start, piece::last_cut, parse) {
         reader.add(piece.map_err(|cause| (0, cause))??, source.len())?;
     }
-    reader.finish()
+    reader.finish(keeps_polygons)
 }
 
 impl Reader {
@@ -183,7 +184,7 @@ impl Reader {
         }
     }
 
-    fn finish(mut self) -> Result<(Geometry, Outline), Fault> {
+    fn finish(mut self, keeps_polygons: bool) -> Result<(Geometry, Outline), Fault> {
         for (kind, count) in self.counts().into_iter().enumerate() {
             let (number, at) = self.highest[kind];
             if number as usize > count {
@@ -192,8 +193,9 @@ impl Reader {
         }
         self.outline.first_flat.take_if(|_| self.flat_count == self.vertices.positions.len());
         let lists = self.loose.iter_mut().map(|it| &mut it.0).chain([&mut self.polygons.corners]);
-        let mut surface = self.vertices.into_mesh(lists);
-        surface.triangles = self.polygons.into_triangles(&surface.positions);
+        let mut geometry =
+            Geometry::of_polygons(self.vertices.into_mesh(lists), self.polygons, keeps_polygons);
+        let surface = &mut geometry.surface;
         let form = |(list, is_line): &(Vec<u32>, bool)| {
             (if *is_line { Form::Lines } else { Form::Points })(surface.picked(list))
         };
@@ -204,10 +206,10 @@ impl Reader {
             && outline.first_curve.is_none()
             && !surface.positions.is_empty();
         if outline.is_cloud {
-            loose.push(Form::Points(std::mem::take(&mut surface)));
+            loose.push(Form::Points(std::mem::take(surface)));
             outline.loose_parts.push(self.part);
         }
-        Ok((Geometry { surface, loose, ..Geometry::default() }, self.outline))
+        Ok((Geometry { loose, ..geometry }, self.outline))
     }
 }
 

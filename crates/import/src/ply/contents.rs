@@ -192,7 +192,7 @@ impl Contents {
         Ok(())
     }
 
-    pub(super) fn into_geometry(mut self) -> Geometry {
+    pub(super) fn into_geometry(mut self, keeps_polygons: bool) -> Geometry {
         let mut mesh = Mesh { colors: linear_colors(self.colors), ..self.vertices };
         // Exporters list the edges of faces too, so edges are drawn only where there is nothing else.
         if self.faces.triangle_count() == 0 {
@@ -223,7 +223,6 @@ impl Contents {
             mesh.colors =
                 faces.flat_map(|(color, size)| std::iter::repeat_n(color, size)).collect();
         }
-        mesh.triangles = self.faces.into_triangles(&mesh.positions);
-        Geometry { surface: mesh, ..Geometry::default() }
+        Geometry::of_polygons(mesh, self.faces, keeps_polygons)
     }
 }

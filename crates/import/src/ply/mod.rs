@@ -62,5 +62,5 @@ fn read_body(
     let surplus = (header.encoding == Encoding::Text && body.fetch(1).is_ok()).then(|| {
         located(&body, "there are more numbers than the header declares; they are left out")
     });
-    Ok((contents.into_geometry(), surplus))
+    Ok((contents.into_geometry(job.options.keeps_polygons()), surplus))
 }

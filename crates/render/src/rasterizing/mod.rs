@@ -1,5 +1,6 @@
 //! A scene as the rasterizer's passes.
 
+mod coarse;
 mod objects;
 mod paint;
 mod shader;
@@ -8,9 +9,11 @@ mod tessellation;
 
 use crate::film::Pass;
 use crate::shading::Shading;
+use crate::show::{Probe, heat};
 use crate::stage::{Stage, is_glass, is_loose};
 use crate::survey::{LEAST_OPACITY, Survey};
-use crate::{Error, Region, Settings, Shadows};
+use crate::{Error, Region, Settings, Shadows, Show};
+use coarse::Coarse;
 use gmath::{Camera, Samples, Vec4};
 use mesh::Mesh;
 use objects::{Placed, Sorted, View};
@@ -25,6 +28,9 @@ use shadow::ShadowMap;
 use texel::{Content, Image, Texture};
 
 const MOST_SHADOWS: usize = 8;
+
+/// The grey of a wireframe.
+const INK: f32 = 0.08;
 
 /// The greatest side of the picture that is seen through glass.
 const BACKDROP_SIDE: u32 = 2048;
@@ -151,8 +157,19 @@ impl Rasterizing {
             view.objects().filter(|it| paint.backdrop.is_some() || !is_glass(it.material()));
         let (clear, solid): (Vec<_>, Vec<_>) =
             shown.partition(|it| it.material().alpha == Alpha::Blend);
-        let sorted = Sorted::new(&clear);
-        let shader = |object| drawable(object, &paint, cutoff(&object, None));
+        let (sorted, show) = (Sorted::new(&clear), shading.show);
+        let loose = Paint { shading: Shading { show: Show::PerPixel, ..shading }, ..paint };
+        let ink = Paint { shading: Shading { probe: Some(Probe::Ink(INK)), ..shading }, ..paint };
+        let edged =
+            solid.iter().chain(&clear).filter(|it| show == Show::Wireframe && !is_loose(it.form));
+        let edges = Vec::from_iter(edged.map(|it| drawable(it.advanced(), &ink, None)));
+        let shader = |object| match object {
+            Placed { form, .. } if is_loose(form) => {
+                drawable(object, &loose, cutoff(&object, None))
+            }
+            _ if show.is_coarse() => Box::new(Coarse::new(object, &paint)),
+            _ => drawable(object, &paint, cutoff(&object, None)),
+        };
         let [solid, clear] = [
             Vec::from_iter(solid.into_iter().map(shader)),
             sorted.runs(&clear).map(shader).collect(),
@@ -164,10 +181,23 @@ impl Rasterizing {
                 .depth_write(false)
                 .depth_test(Compare::GreaterOrEqual)
         });
-        let draws = Vec::from_iter(solid.iter().map(|it| it.draw()).chain(blended));
+        let pen = (pass.size[1] as f32 / 900.0).max(0.6);
+        let surfaces = solid.iter().map(|it| it.draw()).chain(blended).map(|draw| match show {
+            Show::Overdraw => draw.blend(Blend::ADD).depth_test(Compare::Always),
+            Show::Wireframe => draw.depth_bias(0.0, -pen.max(1.0)),
+            _ => draw,
+        });
+        let draws =
+            Vec::from_iter(surfaces.chain(edges.iter().map(|it| it.draw().wireframe().width(pen))));
         let target =
             Target::new(pass.size[0], pass.size[1]).region(pass.region.corner, pass.region.size);
-        Ok(self.rasterizer.render(target.rgba32f(pixels).samples(samples), &draws)?)
+        self.rasterizer.render(target.rgba32f(pixels).samples(samples), &draws)?;
+        if show == Show::Overdraw {
+            pixels.par_iter_mut().for_each(|it| {
+                *it = (heat(it[3].max(1.0)).extend(1f32) * it[3].min(1.0)).to_array()
+            });
+        }
+        Ok(())
     }
 
     pub(crate) fn survey(

@@ -1,7 +1,7 @@
 //! Which objects a camera sees, and in what order they are drawn.
 
 use crate::stage::{Stage, is_loose};
-use gmath::{Camera, Mat3, Mat4, Vec3, Vec4, is_mirroring, normal_matrix};
+use gmath::{Camera, Lens, Mat3, Mat4, Vec3, Vec4, is_mirroring, normal_matrix};
 use mesh::Mesh;
 use raster::Cull;
 use rayon::prelude::*;
@@ -95,6 +95,17 @@ impl Placed<'_> {
 
     pub(super) fn bounds(&self) -> gmath::Bounds {
         self.view.stage.shape_bounds(&self.view.stage.scene.objects[self.index])
+    }
+
+    /// The same in the picture, and a little nearer to the eye.
+    pub(super) fn advanced(self) -> Self {
+        let step = match self.view.camera.lens {
+            Lens::Perspective => Mat4::from_scale(Vec3::splat(1.0 - 1e-4)),
+            Lens::Orthographic => {
+                Mat4::from_translation(self.view.camera.forward() * (-1e-4 * self.view.camera.far))
+            }
+        };
+        Self { to_eye_space: step * self.to_eye_space, ..self }
     }
 
     /// Of its lines or points, in pixels. Points that sample a surface are about large enough to close it.

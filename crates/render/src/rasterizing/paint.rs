@@ -3,6 +3,7 @@
 use super::objects::Placed;
 use super::shader::Purpose;
 use super::shadow::ShadowMap;
+use crate::Show;
 use crate::shading::{Shaded, Shading};
 use crate::stage::{is_glass, is_loose, is_self_lit};
 use gmath::simd::{IntLanes, Lanes, Mask, V2, V3, V4};
@@ -28,6 +29,10 @@ pub(super) struct Paint<'a> {
 impl Purpose for Paint<'_> {
     type Outputs<L: Lanes> = V4<L>;
     const IS_TEXTURED: bool = true;
+
+    fn shows_uvs(&self) -> bool {
+        self.shading.show == Show::Uv
+    }
 
     #[inline(always)]
     fn outputs<L: Lanes>(

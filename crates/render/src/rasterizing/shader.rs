@@ -15,6 +15,11 @@ pub(super) trait Purpose: Sync {
     /// Whether it reads any texture other than for cutting out.
     const IS_TEXTURED: bool;
 
+    /// Whether it reads texture coordinates even where there is no texture.
+    fn shows_uvs(&self) -> bool {
+        false
+    }
+
     /// `from_eye` is their position with more digits.
     fn outputs<L: Lanes>(
         &self,
@@ -46,6 +51,8 @@ macro_rules! load {
         }
     };
 }
+
+pub(super) use load;
 
 pub(super) struct Bare;
 
@@ -213,7 +220,7 @@ impl<P: Purpose> Shader for Cut<'_, P> {
     #[inline(always)]
     fn fragment<L: Lanes>(&self, fragments: Fragments<L, Carried<L, Full>>) -> Self::Outputs<L> {
         let (Whole(object, purpose, _), points) = (&self.0, self.0.points(&fragments));
-        let kept = object.view.stage.opacity(object.material, &points).greater_eq(self.1);
+        let kept = object.view.stage.painted(object.material, &points).w.greater_eq(self.1);
         Discarding { kept, outputs: purpose.outputs(object, &points, fragments.varyings.0) }
     }
 }
@@ -255,7 +262,7 @@ pub(super) fn drawable<'a, P: Purpose>(
     if P::IS_TEXTURED {
         if object.mesh.colors.len() + object.mesh.second_uvs.len() > 0 {
             return Box::new(Whole(object, purpose, PhantomData::<Full>));
-        } else if !object.material().maps.is_empty() {
+        } else if !object.material().maps.is_empty() || purpose.shows_uvs() {
             return Box::new(Whole(object, purpose, PhantomData::<Mapped>));
         }
     }

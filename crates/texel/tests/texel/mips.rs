@@ -197,3 +197,10 @@ fn normals_are_the_direction_of_their_mean() {
         [0.0, 0.0, 1.0]
     );
 }
+
+#[test]
+fn a_full_chain_adds_about_a_third() {
+    let pixels = vec![[0u8; 1]; 256 * 256];
+    let added = Mips::from(Content::Data).build(Image::new(256, 256, &pixels)).unwrap().len();
+    assert_eq!(added, (256 * 256 - 1) / 3);
+}

@@ -6,6 +6,7 @@
 
 mod batch;
 mod block;
+mod cost;
 mod frustum;
 mod lone;
 mod nested;
@@ -17,6 +18,8 @@ mod wave;
 
 pub(crate) use batch::{Describe, Scratch, trace, trace_rays};
 pub(crate) use block::{Block, Flight};
+pub use cost::Cost;
+pub(crate) use cost::Tally;
 pub(crate) use lone::{AllHits, Single};
 
 use crate::hit::Found;

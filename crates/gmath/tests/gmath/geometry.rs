@@ -4,7 +4,7 @@ use approx::assert_abs_diff_eq;
 use fastrand::Rng;
 use gmath::*;
 
-fn vector(random: &mut Rng) -> Vec3 {
+pub(crate) fn vector(random: &mut Rng) -> Vec3 {
     Vec3::from_array([(); 3].map(|()| 2.0 * random.f32() - 1.0))
 }
 

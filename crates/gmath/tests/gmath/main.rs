@@ -1,0 +1,5 @@
+//! The crate, as its users call it.
+
+mod formulas;
+mod geometry;
+mod lanes;
