@@ -78,18 +78,25 @@ impl Level {
     pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
         match self.0 {
             #[cfg(target_arch = "x86_64")]
-            Kind::Avx512 => run_on::<Avx512, K>(kernel),
+            Kind::Avx512 => kernel.run_on::<Avx512>(),
             #[cfg(target_arch = "x86_64")]
-            Kind::Avx2 => run_on::<Avx2, K>(kernel),
-            Kind::Baseline => run_on::<super::native::Baseline, K>(kernel),
+            Kind::Avx2 => kernel.run_on::<Avx2>(),
+            Kind::Baseline => kernel.run_on::<super::native::Baseline>(),
         }
     }
 }
 
-#[inline(always)]
-fn run_on<S: Isa, K: Kernel>(kernel: K) -> K::Output {
-    F32x16::<S>::outlined(
-        #[inline(always)]
-        || kernel.run::<F32x16<S>>(),
-    )
+/// As a method of the kernel, it is compiled with that one's module, which spreads a build over all cores.
+trait RunOn: Kernel {
+    fn run_on<S: Isa>(self) -> Self::Output;
+}
+
+impl<K: Kernel> RunOn for K {
+    #[inline(never)]
+    fn run_on<S: Isa>(self) -> K::Output {
+        S::get().vectorize(
+            #[inline(always)]
+            || self.run::<F32x16<S>>(),
+        )
+    }
 }

@@ -7,6 +7,17 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f32x16, i32x8, i32x16, mask32x8, mask32x16, u32x16};
 use std::ops::{Add, AddAssign, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
+/// Makes an operation a function of its own, which the compiler boils down to a few instructions once,
+/// and then inlines. Inlined as it stands, with all its layers, it takes several times as long to compile.
+macro_rules! operation {
+    ($body:expr) => {
+        S::get().vectorize(
+            #[inline(always)]
+            || $body,
+        )
+    };
+}
+
 /// Forwards binary operators to the wrapped vector, for operands of `Self` and maybe of a scalar.
 macro_rules! operators {
     ($name:ident: $($trait:ident $method:ident $(and $scalar:ty)?),+) => {$(
@@ -14,14 +25,14 @@ macro_rules! operators {
             type Output = Self;
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
-                Self(self.0.$method(other.0))
+                operation!(Self(self.0.$method(other.0)))
             }
         }
         $(impl<S: Isa> $trait<$scalar> for $name<S> {
             type Output = Self;
             #[inline(always)]
             fn $method(self, other: $scalar) -> Self {
-                Self(self.0.$method(other))
+                self.$method(Self::from(other))
             }
         })?
     )+};
@@ -38,7 +49,7 @@ macro_rules! number {
         impl<S: Isa> From<$scalar> for $name<S> {
             #[inline(always)]
             fn from(value: $scalar) -> Self {
-                Self($vector::splat(S::get(), value))
+                operation!(Self($vector::splat(S::get(), value)))
             }
         }
 
@@ -46,7 +57,7 @@ macro_rules! number {
             type Output = Self;
             #[inline(always)]
             fn neg(self) -> Self {
-                Self(-self.0)
+                operation!(Self(-self.0))
             }
         }
     };
@@ -63,23 +74,27 @@ macro_rules! ordering {
         }
         #[inline(always)]
         fn select(mask: $mask<S>, if_true: Self, if_false: Self) -> Self {
-            Self(mask.0.select(if_true.0, if_false.0))
+            operation!(Self(mask.0.select(if_true.0, if_false.0)))
         }
         #[inline(always)]
         fn less(self, other: impl Into<Self>) -> $mask<S> {
-            $mask(self.0.simd_lt(other.into().0))
+            let other = other.into();
+            operation!($mask(self.0.simd_lt(other.0)))
         }
         #[inline(always)]
         fn equals(self, other: impl Into<Self>) -> $mask<S> {
-            $mask(self.0.simd_eq(other.into().0))
+            let other = other.into();
+            operation!($mask(self.0.simd_eq(other.0)))
         }
         #[inline(always)]
         fn min(self, other: impl Into<Self>) -> Self {
-            Self(self.0.min(other.into().0))
+            let other = other.into();
+            operation!(Self(self.0.min(other.0)))
         }
         #[inline(always)]
         fn max(self, other: impl Into<Self>) -> Self {
-            Self(self.0.max(other.into().0))
+            let other = other.into();
+            operation!(Self(self.0.max(other.0)))
         }
     };
 }
@@ -95,26 +110,26 @@ macro_rules! floats {
             type Output = Self;
             #[inline(always)]
             fn not(self) -> Self {
-                Self(!self.0)
+                operation!(Self(!self.0))
             }
         }
 
         impl<S: Isa> Mask for $mask<S> {
             #[inline(always)]
             fn bits(self) -> u32 {
-                self.0.to_bitmask() as u32
+                operation!(self.0.to_bitmask() as u32)
             }
             #[inline(always)]
             fn from_bits(bits: u32) -> Self {
-                Self($masks::from_bitmask(S::get(), bits.into()))
+                operation!(Self($masks::from_bitmask(S::get(), bits.into())))
             }
             #[inline(always)]
             fn any(self) -> bool {
-                self.0.any_true()
+                operation!(self.0.any_true())
             }
             #[inline(always)]
             fn all(self) -> bool {
-                self.0.all_true()
+                operation!(self.0.all_true())
             }
         }
 
@@ -124,7 +139,7 @@ macro_rules! floats {
         impl<S: Isa> AddAssign for $name<S> {
             #[inline(always)]
             fn add_assign(&mut self, other: Self) {
-                self.0 += other.0;
+                *self = *self + other;
             }
         }
 
@@ -133,7 +148,8 @@ macro_rules! floats {
 
             #[inline(always)]
             fn less_eq(self, other: impl Into<Self>) -> $mask<S> {
-                $mask(self.0.simd_le(other.into().0))
+                let other = other.into();
+                operation!($mask(self.0.simd_le(other.0)))
             }
             /// On x86 the maximum of NaN and a number is already the second operand.
             #[cfg(target_arch = "x86_64")]
@@ -143,23 +159,24 @@ macro_rules! floats {
             }
             #[inline(always)]
             fn abs(self) -> Self {
-                Self(self.0.abs())
+                operation!(Self(self.0.abs()))
             }
             #[inline(always)]
             fn sqrt(self) -> Self {
-                Self(self.0.sqrt())
+                operation!(Self(self.0.sqrt()))
             }
             #[inline(always)]
             fn floor(self) -> Self {
-                Self(self.0.floor())
+                operation!(Self(self.0.floor()))
             }
             #[inline(always)]
             fn mul_add(self, factor: impl Into<Self>, addend: impl Into<Self>) -> Self {
-                Self(self.0.mul_add(factor.into().0, addend.into().0))
+                let (factor, addend) = (factor.into(), addend.into());
+                operation!(Self(self.0.mul_add(factor.0, addend.0)))
             }
             #[inline(always)]
             fn mul_sub_exact(self, factor: Self, subtrahend: Self) -> Self {
-                Self(self.0.mul_sub_precise(factor.0, subtrahend.0))
+                operation!(Self(self.0.mul_sub_precise(factor.0, subtrahend.0)))
             }
             #[inline(always)]
             fn split_exponent(self) -> (Self, Self) {
@@ -169,14 +186,14 @@ macro_rules! floats {
             }
             #[inline(always)]
             fn whole_exp2(self) -> Self {
-                Self(((self.0.to_int::<$ints<S>>() + EXPONENT_BIAS) << MANTISSA_BITS).bitcast())
+                operation!(Self(((self.0.to_int::<$ints<S>>() + EXPONENT_BIAS) << MANTISSA_BITS).bitcast()))
             }
         }
 
         impl<S: Isa> Packed<$count> for $name<S> {
             #[inline(always)]
             fn load(values: &[f32; $count]) -> Self {
-                Self($vector::load_array_ref(S::get(), values))
+                operation!(Self($vector::load_array_ref(S::get(), values)))
             }
             #[inline(always)]
             fn to_array(self) -> [f32; $count] {
@@ -184,11 +201,11 @@ macro_rules! floats {
             }
             #[inline(always)]
             fn min_lane(self) -> f32 {
-                self.0.reduce_min()
+                operation!(self.0.reduce_min())
             }
             #[inline(always)]
             fn max_lane(self) -> f32 {
-                self.0.reduce_max()
+                operation!(self.0.reduce_max())
             }
         }
     };
@@ -200,7 +217,7 @@ floats!(16: F32x16(f32x16), Mask16(mask32x16), i32x16);
 impl<S: Isa> F32x8<S> {
     #[inline(always)]
     fn stored(self) -> [f32; 8] {
-        self.0.to_array()
+        operation!(self.0.to_array())
     }
 }
 
@@ -211,44 +228,51 @@ impl<S: Isa> F32x16<S> {
     }
 }
 
+/// As a method of the closure, it is compiled with that one's module.
+trait Apart<T>: FnOnce() -> T + Sized {
+    fn call_apart<S: Isa>(self) -> T;
+}
+
+impl<T, F: FnOnce() -> T> Apart<T> for F {
+    /// This lacks the instruction set, so the function that has it cannot be inlined here.
+    #[inline(never)]
+    fn call_apart<S: Isa>(self) -> T {
+        S::get().vectorize(self)
+    }
+}
+
 impl<S: Isa> Lanes for F32x16<S> {
     type Int = I32x16<S>;
     type Half = F32x8<S>;
 
     #[inline(always)]
     fn outlined<T>(body: impl FnOnce() -> T) -> T {
-        // The boundary is a function without the instruction set, into which the one that has it
-        // cannot be inlined.
-        #[inline(never)]
-        fn boundary<S: Isa, T>(body: impl FnOnce() -> T) -> T {
-            S::get().vectorize(body)
-        }
-        boundary::<S, T>(body)
+        body.call_apart::<S>()
     }
     #[inline(always)]
     fn from_halves(low: F32x8<S>, high: F32x8<S>) -> Self {
-        Self(low.0.combine(high.0))
+        operation!(Self(low.0.combine(high.0)))
     }
     #[inline(always)]
     fn to_int(self) -> I32x16<S> {
-        I32x16(self.0.to_int())
+        operation!(I32x16(self.0.to_int()))
     }
     #[inline(always)]
     fn to_bits(self) -> I32x16<S> {
-        I32x16(self.0.bitcast())
+        operation!(I32x16(self.0.bitcast()))
     }
     #[inline(always)]
     fn from_bits(bits: I32x16<S>) -> Self {
-        Self(bits.0.bitcast())
+        operation!(Self(bits.0.bitcast()))
     }
     #[inline(always)]
     fn deinterleave(self, next: Self) -> (Self, Self) {
-        let (even, odd) = self.0.deinterleave(next.0);
+        let (even, odd) = operation!(self.0.deinterleave(next.0));
         (Self(even), Self(odd))
     }
     #[inline(always)]
     fn interleave(self, odd: Self) -> (Self, Self) {
-        let (low, high) = self.0.interleave(odd.0);
+        let (low, high) = operation!(self.0.interleave(odd.0));
         (Self(low), Self(high))
     }
     #[inline(always)]
@@ -265,7 +289,7 @@ impl<S: Isa> Shl<u32> for I32x16<S> {
     type Output = Self;
     #[inline(always)]
     fn shl(self, bits: u32) -> Self {
-        Self(self.0 << bits)
+        operation!(Self(self.0 << bits))
     }
 }
 
@@ -273,7 +297,7 @@ impl<S: Isa> Shr<u32> for I32x16<S> {
     type Output = Self;
     #[inline(always)]
     fn shr(self, bits: u32) -> Self {
-        Self(self.0 >> bits)
+        operation!(Self(self.0 >> bits))
     }
 }
 
@@ -284,7 +308,7 @@ impl<S: Isa> IntLanes for I32x16<S> {
 
     #[inline(always)]
     fn load(values: &[i32; LANES]) -> Self {
-        Self(i32x16::load_array_ref(S::get(), values))
+        operation!(Self(i32x16::load_array_ref(S::get(), values)))
     }
     #[inline(always)]
     fn to_array(self) -> [i32; LANES] {
@@ -292,11 +316,11 @@ impl<S: Isa> IntLanes for I32x16<S> {
     }
     #[inline(always)]
     fn shift_unsigned(self, bits: u32) -> Self {
-        Self((self.0.bitcast::<u32x16<S>>() >> bits).bitcast())
+        operation!(Self((self.0.bitcast::<u32x16<S>>() >> bits).bitcast()))
     }
     #[inline(always)]
     fn to_float(self) -> F32x16<S> {
-        F32x16(self.0.to_float())
+        operation!(F32x16(self.0.to_float()))
     }
     #[inline(always)]
     fn permute(self, index: Self) -> Self {

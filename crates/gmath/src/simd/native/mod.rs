@@ -83,7 +83,7 @@ pub(super) trait Isa: Simd {
         values
     }
 
-    #[inline(always)]
+    #[inline]
     fn permute(values: i32x16<Self>, index: i32x16<Self>) -> i32x16<Self> {
         let mut moved = [0; LANES];
         for lane in 0..LANES {
@@ -92,7 +92,7 @@ pub(super) trait Isa: Simd {
         moved.simd_into(Self::get())
     }
 
-    #[inline(always)]
+    #[inline]
     fn compress(values: i32x16<Self>, mask: mask32x16<Self>) -> i32x16<Self> {
         let (mut packed, mut count) = ([0; LANES], 0);
         for lane in super::set_bits(mask.to_bitmask() as u32) {
