@@ -1,7 +1,8 @@
-//! The gallery, and the golden images that pin it down.
+//! The gallery, the golden images that pin it down, and the jobs that strain the command.
 
 pub mod gallery;
 pub mod golden;
+pub mod growth;
 mod page;
 
 use std::path::{Path, PathBuf};
