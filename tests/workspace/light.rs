@@ -229,3 +229,24 @@ fn of_two_one_sided_faces_back_to_back_the_near_one_shows_and_unlit_colours_are_
         }
     }
 }
+
+#[test]
+fn a_cloud_with_no_normals_is_shaded_as_the_surface_that_it_samples() {
+    let on_ball = |i: u32| {
+        let (y, turn) = (1.0 - (i as f32 + 0.5) / 150_000.0, f64::from(i) * 2.399_963_229_728_653);
+        Vec3::new(turn.cos() as f32, 0.0, turn.sin() as f32) * (1.0 - y * y).sqrt() + y * Vec3::Y
+    };
+    let (mut scene, settings) = (Scene::default(), Settings::new([64; 2]));
+    let cloud = mesh::Mesh { positions: (0..300_000).map(on_ball).collect(), ..Default::default() };
+    scene.add(scene::Form::Points(cloud), Physical::new(Vec3::ONE, 0.0, 1.0));
+    let camera = head_on(2.0).camera(&scene, settings.size).unwrap();
+    let survey = render::Renderer::new(scene, render::Engine::Raster)
+        .unwrap()
+        .survey(&camera, &settings)
+        .unwrap();
+    for (x, y) in (14..50).flat_map(|x| (14..50).map(move |y| (x, y))) {
+        let across = gmath::Vec2::new(x as f32 - 31.5, 31.5 - y as f32) / 32.0;
+        let normal = Vec3::from(survey.normals[64 * y + x]);
+        assert!(normal.truncate().distance(across) < 0.08 && normal.z > 0.0, "{normal}");
+    }
+}

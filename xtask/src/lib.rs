@@ -3,6 +3,7 @@
 pub mod gallery;
 pub mod golden;
 pub mod growth;
+pub mod hashes;
 mod page;
 
 use std::path::{Path, PathBuf};

@@ -165,17 +165,15 @@ fn has_floats(image: &DynamicImage) -> bool {
 pub(crate) fn open_as_bytes(path: &Path) -> Result<([u32; 2], Vec<[u8; 4]>)> {
     let image = open(path)?;
     let size = [image.width(), image.height()];
-    let mut pixels = vec![[0; 4]; size[0] as usize * size[1] as usize];
     if has_floats(&image) {
+        let mut pixels = gmath::zeroed_vec(size[0] as usize * size[1] as usize);
         post::encode(image.into_rgba32f().as_chunks().0, Vec4::ZERO, Encoding::Srgb, &mut pixels);
-    } else {
-        let stored = image.into_rgba8();
-        pixels
-            .iter_mut()
-            .zip(stored.as_chunks().0)
-            .filter(|it| it.1[3] > 0)
-            .for_each(|(pixel, own)| *pixel = *own);
+        return Ok((size, pixels));
     }
+    let mut bytes = image.into_rgba8().into_raw();
+    bytes.shrink_to_fit();
+    let mut pixels: Vec<[u8; 4]> = bytemuck::cast_vec(bytes);
+    pixels.iter_mut().for_each(|pixel| *pixel = if pixel[3] == 0 { [0; 4] } else { *pixel });
     Ok((size, pixels))
 }
 

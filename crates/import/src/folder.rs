@@ -1,6 +1,6 @@
 //! Finding the files that a model names. Models may be uploads, so their names are not trusted.
 
-use crate::Problem;
+use crate::Error;
 use crate::source::Source;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -30,10 +30,10 @@ impl<'a> Folder<'a> {
         }
     }
 
-    pub(crate) fn around(model: &Path, root: Option<&Path>) -> Result<Self, Problem> {
+    pub(crate) fn around(model: &Path, root: Option<&Path>) -> Result<Self, Error> {
         let base =
             model.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new(".")).to_owned();
-        let real = |path: &Path| path.canonicalize().map_err(|cause| Problem::new(path, cause));
+        let real = |path: &Path| path.canonicalize().map_err(|cause| Error::new(path, cause));
         let allowed =
             [Some(&*base), root].into_iter().flatten().map(real).collect::<Result<_, _>>()?;
         Ok(Self { base, allowed, resolver: None, opened: Arc::default() })

@@ -3,7 +3,7 @@
 use crate::folder::Folder;
 use crate::recentre::Geometry;
 use crate::textures::Wanted;
-use crate::{Options, Problem};
+use crate::{Error, Options};
 use gmath::color::srgb_to_linear;
 use gmath::{Vec3, Vec4};
 use rayon::prelude::*;
@@ -19,7 +19,7 @@ pub(crate) struct Job<'a> {
     pub(crate) path: &'a Path,
     pub(crate) folder: Folder<'a>,
     pub(crate) options: &'a Options,
-    pub(crate) warnings: Vec<Problem>,
+    pub(crate) warnings: Vec<Error>,
     /// The names of the scenes that the file has to choose from.
     pub(crate) scenes: Vec<String>,
     /// As [`Geometry::fans`].
@@ -27,16 +27,16 @@ pub(crate) struct Job<'a> {
 }
 
 impl Job<'_> {
-    pub(crate) fn problem(&self, cause: impl Display) -> Problem {
-        Problem::new(self.path, cause)
+    pub(crate) fn error(&self, cause: impl Display) -> Error {
+        Error::new(self.path, cause)
     }
 
-    pub(crate) fn at(&self, line: usize, cause: impl Display) -> Problem {
-        Problem::at(self.path, line, cause)
+    pub(crate) fn at(&self, line: usize, cause: impl Display) -> Error {
+        Error::at(self.path, line, cause)
     }
 
     pub(crate) fn warn(&mut self, cause: impl Display) {
-        self.warnings.push(self.problem(cause));
+        self.warnings.push(self.error(cause));
     }
 
     pub(crate) fn note_collapsed(&mut self, count: usize) {

@@ -1,24 +1,13 @@
-//! Model files to [`Scene`]s: Wavefront OBJ with MTL, glTF 2.0 and GLB, STL, PLY, NFF and SCD09.
-//!
-//! ```
-//! # let folder = tempfile::tempdir()?;
-//! # let path = folder.path().join("square.obj");
-//! std::fs::write(&path, "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n")?;
-//! let loaded = import::load(&path)?;
-//! assert_eq!(loaded.scene.triangle_count(), 2);
-//! assert!(loaded.warnings.is_empty());
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
-
+#![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
+mod error;
 mod folder;
 mod gltf;
 mod job;
 mod nff;
 mod obj;
 mod ply;
-mod problem;
 mod recentre;
 mod scd;
 mod source;
@@ -26,8 +15,8 @@ mod stl;
 mod text;
 mod textures;
 
+pub use error::Error;
 pub use folder::Resolver;
-pub use problem::Problem;
 pub use scene;
 
 use folder::Folder;
@@ -97,7 +86,7 @@ pub struct Loaded {
     /// What it was read as.
     pub format: Format,
     /// What had to be left out or could not be found.
-    pub warnings: Vec<Problem>,
+    pub warnings: Vec<Error>,
     /// The names of the scenes that a glTF file has, of which [`Options::scene`] picks one.
     pub scenes: Vec<String>,
     /// The other files that were read from the file system.
@@ -122,7 +111,7 @@ pub struct Options {
 /// # Errors
 ///
 /// As there.
-pub fn load(path: &Path) -> Result<Loaded, Problem> {
+pub fn load(path: &Path) -> Result<Loaded, Error> {
     Options::default().load(path)
 }
 
@@ -133,8 +122,8 @@ impl Options {
     /// # Errors
     ///
     /// If the file cannot be read, is broken, or has nothing to draw.
-    pub fn load(&self, path: &Path) -> Result<Loaded, Problem> {
-        let source = Source::open(path).map_err(|cause| Problem::new(path, cause))?;
+    pub fn load(&self, path: &Path) -> Result<Loaded, Error> {
+        let source = Source::open(path).map_err(|cause| Error::new(path, cause))?;
         self.read(source, path, Folder::around(path, self.root.as_deref())?)
     }
 
@@ -152,7 +141,7 @@ impl Options {
     /// };
     /// let loaded = import::Options::default().load_bytes(model, "flag.obj".as_ref(), Some(&resolver))?;
     /// assert_eq!(loaded.scene.materials[0].color().to_array(), [1.0, 0.0, 0.0]);
-    /// # Ok::<(), import::Problem>(())
+    /// # Ok::<(), import::Error>(())
     /// ```
     ///
     /// # Errors
@@ -163,16 +152,12 @@ impl Options {
         bytes: &[u8],
         name: &Path,
         resolver: Option<&Resolver>,
-    ) -> Result<Loaded, Problem> {
+    ) -> Result<Loaded, Error> {
         let folder = match resolver {
             Some(resolver) => Folder::resolved_by(resolver),
             None => Folder::around(name, self.root.as_deref())?,
         };
-        self.read(
-            Source::in_memory(bytes).map_err(|cause| Problem::new(name, cause))?,
-            name,
-            folder,
-        )
+        self.read(Source::in_memory(bytes).map_err(|cause| Error::new(name, cause))?, name, folder)
     }
 
     /// Whether polygons are to stay as fans of triangles, from which subdivision gets them back.
@@ -180,7 +165,7 @@ impl Options {
         self.subdivision.levels > 0 && self.subdivision.scheme != Some(mesh::Scheme::Loop)
     }
 
-    fn read(&self, source: Source, path: &Path, folder: Folder) -> Result<Loaded, Problem> {
+    fn read(&self, source: Source, path: &Path, folder: Folder) -> Result<Loaded, Error> {
         let mut job = Job {
             path,
             folder,
@@ -190,7 +175,7 @@ impl Options {
             fans: Vec::new(),
         };
         let format = Format::of(path).ok_or_else(|| {
-            job.problem("the extension is not .obj, .gltf, .glb, .stl, .ply, .nff or .scd")
+            job.error("the extension is not .obj, .gltf, .glb, .stl, .ply, .nff or .scd")
         })?;
         let mut scene = match format {
             Format::Obj => obj::read(source, &mut job)?,
@@ -198,7 +183,7 @@ impl Options {
             Format::Stl => stl::read(source, &mut job)?,
             Format::Ply => ply::read(source, &mut job)?,
             Format::Nff | Format::Scd => {
-                let bytes = source.whole().map_err(|cause| job.problem(cause))?;
+                let bytes = source.whole().map_err(|cause| job.error(cause))?;
                 let mut scene = match format {
                     Format::Nff => nff::read(&text::decode(&bytes), path)?,
                     _ => scd::read(&text::decode(&bytes), path, &job.folder, &mut job.warnings)?,
@@ -211,14 +196,13 @@ impl Options {
             let number = shape.numbers.get(triangle).map_or(triangle, |&it| it as usize);
             job.fans.get(number) == Some(&true)
         };
-        scene.subdivide(self.subdivision, continues).map_err(|cause| job.problem(cause))?;
+        scene.subdivide(self.subdivision, continues).map_err(|cause| job.error(cause))?;
         if scene.objects.iter().all(|it| scene.shapes[it.shape].form.primitive_count() == 0) {
             // What was left out is then the likely cause.
             let first = job.warnings.first().filter(|_| format != Format::Stl);
             let why = first.map(|it| format!("; {}", it.cause)).unwrap_or_default();
-            let problem =
-                job.problem(format_args!("it has no faces, lines or points to draw{why}"));
-            return Err(Problem { line: first.and_then(|it| it.line), ..problem });
+            let error = job.error(format_args!("it has no faces, lines or points to draw{why}"));
+            return Err(Error { line: first.and_then(|it| it.line), ..error });
         }
         Ok(Loaded {
             scene,

@@ -1,6 +1,6 @@
 //! Keeping the digits of a model that lies far from the origin.
 
-use crate::Problem;
+use crate::Error;
 use gmath::{Bounds, DVec3};
 use mesh::{Mesh, Polygons};
 use scene::Form;
@@ -49,8 +49,8 @@ impl Geometry {
 /// Tidies what `read` gives, which takes an origin from its positions before it narrows them. A
 /// model that proves to be far away is read again: keeping f64 for all would triple their memory.
 pub(crate) fn recentred<T>(
-    read: impl Fn(DVec3) -> Result<(Geometry, T), Problem>,
-) -> Result<(Geometry, T), Problem> {
+    read: impl Fn(DVec3) -> Result<(Geometry, T), Error>,
+) -> Result<(Geometry, T), Error> {
     let tidy = |origin| {
         let (mut geometry, rest) = read(origin)?;
         geometry.origin = origin;

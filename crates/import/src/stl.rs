@@ -3,7 +3,7 @@
 
 use crate::recentre::{Geometry, recentred};
 use crate::source::{PIECE, Source};
-use crate::{Job, Problem, text};
+use crate::{Error, Job, text};
 use gmath::color::srgb_to_linear;
 use gmath::{Bounds, DVec3, Vec3, Vec4, zeroed_vec};
 use mesh::{Mesh, finite_bounds};
@@ -13,8 +13,8 @@ use scene::Scene;
 const HEADER: usize = 84;
 const FACET: usize = 50;
 
-pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Problem> {
-    let start = source.part(0..512).map_err(|cause| job.problem(cause))?.into_owned();
+pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Error> {
+    let start = source.part(0..512).map_err(|cause| job.error(cause))?.into_owned();
     // The header of a binary file may start with `solid` too, so its length and its bytes decide.
     let declared =
         start.get(..HEADER).and_then(<[u8]>::last_chunk).map(|&it| u32::from_le_bytes(it) as usize);
@@ -26,7 +26,7 @@ pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Problem> {
                 ["solid", "facet"].iter().any(|it| it.eq_ignore_ascii_case(word))
             });
     let (geometry, ()) = if is_text {
-        let (source, first) = source.into_text().map_err(|cause| job.problem(cause))?;
+        let (source, first) = source.into_text().map_err(|cause| job.error(cause))?;
         let end = source.part(source.len().saturating_sub(4096)..source.len()).unwrap_or_default();
         let end = text::decode(&end).to_ascii_lowercase().replace([' ', '\0', '\x1a'], "");
         if !end.trim_end().rsplit(['\n', '\r']).next().is_some_and(|it| it.contains("endsolid")) {
@@ -35,10 +35,10 @@ pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Problem> {
         recentred(|origin| Ok((loose_triangles(read_text(&source, first, origin, job)?), ())))?
     } else {
         let short = "it is too short for binary STL, and does not start with `solid`";
-        let count = facet_count(declared.ok_or_else(|| job.problem(short))?, source.len(), job)?;
+        let count = facet_count(declared.ok_or_else(|| job.error(short))?, source.len(), job)?;
         recentred(|origin| {
             let mesh = read_binary(&source, count, origin, &start[..80]);
-            Ok((loose_triangles(mesh.map_err(|cause| job.problem(cause))?), ()))
+            Ok((loose_triangles(mesh.map_err(|cause| job.error(cause))?), ()))
         })?
     };
     Ok(Scene { up: Vec3::Z, ..job.scene_of(geometry) })
@@ -51,11 +51,11 @@ fn loose_triangles((mut surface, bounds): (Mesh, Option<Bounds>)) -> Geometry {
     Geometry { surface, bounds, ..Geometry::default() }
 }
 
-fn facet_count(declared: usize, length: usize, job: &mut Job) -> Result<usize, Problem> {
+fn facet_count(declared: usize, length: usize, job: &mut Job) -> Result<usize, Error> {
     let room = (length - HEADER) / FACET;
     let mismatch = format!("byte 80: it declares {declared} triangles, but has room for {room}");
     match declared {
-        _ if declared > room => Err(job.problem(mismatch)),
+        _ if declared > room => Err(job.error(mismatch)),
         // Writers that stream their output never come back to fill in the count.
         _ if declared == room || declared == 0 => Ok(room),
         _ => {
@@ -117,7 +117,7 @@ fn read_text(
     start: usize,
     origin: DVec3,
     job: &Job,
-) -> Result<(Mesh, Option<Bounds>), Problem> {
+) -> Result<(Mesh, Option<Bounds>), Error> {
     let last_facet_end = |text: &[u8]| {
         let is_end = |it: &[u8]| it[0] <= b' ' && it[1..].eq_ignore_ascii_case(b"endfacet");
         text.windows(9).rposition(is_end)
@@ -127,7 +127,7 @@ fn read_text(
     };
     let mut positions = Vec::new();
     for piece in source.pieces(start, last_facet_end, parse) {
-        let piece = piece.map_err(|cause| job.problem(cause))?;
+        let piece = piece.map_err(|cause| job.error(cause))?;
         positions.extend(piece.map_err(|(at, cause)| job.at(source.line_finder()(at), cause))?);
     }
     let bounds = finite_bounds(&positions);

@@ -1,3 +1,8 @@
+use rayon::prelude::*;
+
+/// The squares of this many pixels add up within 32 bits.
+const RUN: usize = 1 << 13;
+
 /// How two pictures differ. A pixel's difference is that of its most different channel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Difference {
@@ -24,21 +29,28 @@ impl Tolerance {
     pub const ROUNDING: Self = Self { channel: 1, outliers: 8 };
 }
 
-fn differences<'a>(a: &'a [[u8; 4]], b: &'a [[u8; 4]]) -> impl Iterator<Item = u8> + 'a {
-    assert_eq!(a.len(), b.len(), "only pictures of one size can be compared");
-    a.iter().zip(b).map(|(a, b)| (0..4).fold(0, |most, i| a[i].abs_diff(b[i]).max(most)))
+/// Of their most different channel.
+#[inline]
+fn distance(a: &[u8; 4], b: &[u8; 4]) -> u8 {
+    (0..4).fold(0, |most, i| a[i].abs_diff(b[i]).max(most))
 }
 
 /// Compares two pictures pixel by pixel. It panics if their lengths differ.
 pub fn compare(a: &[[u8; 4]], b: &[[u8; 4]], tolerance: u8) -> Difference {
-    let channels = a.as_flattened().iter().zip(b.as_flattened());
-    let squares = channels.map(|(a, b)| u64::from(a.abs_diff(*b)).pow(2)).sum();
-    differences(a, b).fold(Difference { squares, ..Difference::default() }, |so_far, own| {
+    assert_eq!(a.len(), b.len(), "only pictures of one size can be compared");
+    let of_run = |(a, b): (&[[u8; 4]], &[[u8; 4]])| {
+        let (pixels, channels) = (a.iter().zip(b), a.as_flattened().iter().zip(b.as_flattened()));
         Difference {
-            largest: so_far.largest.max(own),
-            outliers: so_far.outliers + usize::from(own > tolerance),
-            squares,
+            largest: channels.clone().fold(0, |most, (a, b)| a.abs_diff(*b).max(most)),
+            outliers: pixels.filter(|(a, b)| distance(a, b) > tolerance).count(),
+            squares: channels.map(|(a, b)| u32::from(a.abs_diff(*b)).pow(2)).sum::<u32>().into(),
         }
+    };
+    let runs = a.par_chunks(RUN).zip(b.par_chunks(RUN)).filter(|(a, b)| a != b);
+    runs.map(of_run).reduce(Difference::default, |a, b| Difference {
+        largest: a.largest.max(b.largest),
+        outliers: a.outliers + b.outliers,
+        squares: a.squares + b.squares,
     })
 }
 
@@ -50,5 +62,5 @@ pub fn heat_map(a: &[[u8; 4]], b: &[[u8; 4]], tolerance: u8) -> Vec<[u8; 4]> {
         small if small <= tolerance => [0, 60, 160, 255],
         large => [255, large.saturating_mul(4), 0, 255],
     };
-    differences(a, b).map(color).collect()
+    a.par_iter().zip_eq(b).with_min_len(RUN).map(|(a, b)| color(distance(a, b))).collect()
 }

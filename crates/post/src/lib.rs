@@ -1,16 +1,4 @@
-//! Operations on whole pictures: tone mapping, anti-aliasing, turning light into bytes, and comparing
-//! the bytes. Pictures are slices of pixels, row by row, and work runs on the current rayon pool.
-//!
-//! ```
-//! use post::gmath::{Vec4, color::Encoding};
-//!
-//! // White that covers half of a pixel is still white, with half the alpha.
-//! let mut bytes = [[0; 4]];
-//! post::encode(&[[0.5; 4]], Vec4::ZERO, Encoding::Srgb, &mut bytes);
-//! assert_eq!(bytes, [[255, 255, 255, 128]]);
-//! assert_eq!(post::compare(&bytes, &[[255, 255, 250, 128]], 1).outliers, 1);
-//! ```
-
+#![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
 mod compare;

@@ -1,39 +1,4 @@
-//! A software rasterizer with a GPU's rules: programmable shaders, triangles, lines and points,
-//! instancing, clipping, depth and stencil tests, blending, several targets at once, and
-//! multisampling.
-//!
-//! ```
-//! use raster::gmath::{Vec3, simd::*};
-//! use raster::{Draw, Fragments, Rasterizer, Shader, Target, Vertices};
-//!
-//! struct Red([Vec3; 3]);
-//!
-//! impl Shader for Red {
-//!     type Varyings<L: Lanes> = ();
-//!     type Outputs<L: Lanes> = V4<L>;
-//!
-//!     inlined! {
-//!         fn vertex_count(&self) -> usize {
-//!             self.0.len()
-//!         }
-//!
-//!         fn vertex<L: Lanes>(&self, vertices: Vertices<L>) -> (V4<L>, ()) {
-//!             (vertices.load(&self.0).extend(1.0), ())
-//!         }
-//!
-//!         fn fragment<L: Lanes>(&self, _: Fragments<L, ()>) -> V4<L> {
-//!             V4::splat([1.0, 0.0, 0.0, 1.0].into())
-//!         }
-//!     }
-//! }
-//!
-//! let shader = Red([[-1.0, -1.0, 0.5], [1.0, -1.0, 0.5], [0.0, 1.0, 0.5]].map(Vec3::from));
-//! let mut pixels = vec![[0; 4]; 64 * 64];
-//! let target = Target::new(64, 64).srgba8(&mut pixels);
-//! Rasterizer::new().render(target, &[Draw::new(&shader, &[[0, 1, 2]])])?;
-//! assert_eq!(pixels[32 * 64 + 32], [255, 0, 0, 255]);
-//! # Ok::<(), raster::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! [`Closures`] is an easier way in, [`Draw`] has the fixed-function settings, and [`Target`] the
 //! buffers. The `image` feature adds `Target::image`.
@@ -48,9 +13,6 @@
 //! - The result is that of drawing each primitive in turn. Opaque draws are shaded only where they
 //!   end up visible, which gives the same bytes.
 //! - The picture is the same for any number of threads. Work runs on the current rayon pool.
-//!
-//! Shaders are compiled in your crate, and unoptimised lane code is very slow: give debug builds
-//! `opt-level = 1` or more.
 
 #![forbid(unsafe_code)]
 

@@ -3,7 +3,7 @@
 use crate::engines::{Engines, laid_over};
 use crate::light::Lighting;
 use crate::shading::Shading;
-use crate::stage::Stage;
+use crate::stage::{Stage, is_loose};
 use crate::temporal::History;
 use crate::{Antialiasing, Background, Engine, Error, RayCounts, Region, Settings};
 use gmath::simd::{IntLanes, Kernel, LANES, Lanes};
@@ -61,7 +61,10 @@ impl Method {
     pub(crate) fn new(stage: &Stage, engine: Engine, settings: &Settings) -> Result<Self, Error> {
         let needs_more = match engine {
             _ if settings.samples == Some(1) => false,
-            Engine::Trace => !stage.is_classic && settings.show.is_light(),
+            Engine::Trace => {
+                let has_surfaces = stage.scene.shapes.iter().any(|it| !is_loose(&it.form));
+                has_surfaces && !stage.is_classic && settings.show.is_light()
+            }
             Engine::Raster => {
                 settings.samples.is_some_and(|it| Samples::with_count(it).is_none())
                     || stage.any_material(|it| matches!(it.alpha, Alpha::Mask(_)))

@@ -146,7 +146,8 @@ impl Palette {
     pub(crate) fn opacity_at(&self, material: usize, uvs: [Vec2; 2]) -> f32 {
         let alpha = |Lookup { texture: [image, way], sampler, about, .. }: &Lookup| {
             let uv = about.transform.transform_point2(uvs[usize::from(about.second_uvs)]);
-            self.textures[*image][*way].sample_level(sampler, uv, 0.0).w
+            let sampler = Sampler { footprint: Footprint::Isotropic, ..*sampler };
+            self.textures[*image][*way].sample(&sampler, texel::Lookup::at(uv)).w
         };
         self.lookups[material].iter().filter(|it| it.has_opacity()).map(alpha).product()
     }

@@ -6,6 +6,11 @@ use gmath::Bounds;
 use rayon::prelude::*;
 use scene::{Finish, Form, Material, Object, Scene};
 
+use std::collections::HashSet;
+
+/// Fewer points than this are shaded one by one, as beads.
+const DENSE_CLOUD: usize = 10_000;
+
 pub(crate) struct Stage {
     pub(crate) scene: Scene,
     pub(crate) palette: Palette,
@@ -32,6 +37,7 @@ impl Stage {
             .shapes
             .iter()
             .any(|it| is_physical(&scene.materials[it.material]) && !is_self_lit(&it.form));
+        fit_normals_to_clouds(&mut scene);
         let (palette, shape_bounds) = (
             Palette::new(&mut scene)?,
             scene.shapes.par_iter().map(|it| it.form.bounds()).collect(),
@@ -63,6 +69,20 @@ impl Stage {
 
     pub(crate) fn any_material(&self, is_such: impl Fn(&Material) -> bool) -> bool {
         self.scene.materials.iter().any(is_such)
+    }
+}
+
+/// Dense points with neither colours nor normals hide each other, and would show no shape.
+fn fit_normals_to_clouds(scene: &mut Scene) {
+    let bent = HashSet::<_>::from_iter(scene.rig.deformations.iter().map(|it| it.shape));
+    for (index, shape) in scene.shapes.iter_mut().enumerate() {
+        if let Form::Points(cloud) = &mut shape.form
+            && cloud.positions.len() >= DENSE_CLOUD
+            && cloud.normals.len() + cloud.colors.len() == 0
+            && !bent.contains(&index)
+        {
+            cloud.fit_normals();
+        }
     }
 }
 

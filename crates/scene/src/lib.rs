@@ -1,15 +1,4 @@
-//! A scene as plain data: what importers make and renderers read.
-//!
-//! ```
-//! use scene::gmath::{Sphere, Vec3};
-//! use scene::{Form, Scene, shade};
-//!
-//! let mut scene = Scene::default();
-//! let ball = Form::Spheres(vec![Sphere { center: Vec3::Y, radius: 2.0 }]);
-//! scene.add(ball, shade::Material::matte(Vec3::ONE));
-//! assert_eq!(scene.bounds().max, Vec3::new(2.0, 3.0, 2.0));
-//! ```
-
+#![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
 mod animation;

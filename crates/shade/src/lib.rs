@@ -1,22 +1,4 @@
-//! Lights, reflectance models and Fresnel, each written once over [`Real`](gmath::simd::Real), so
-//! that the same formula serves one point, a rasterizer's fragments and a ray tracer's hits.
-//!
-//! An engine describes what it sees as [`SurfacePoints`]. [`Materials`] turn those into a
-//! [`Surface`] of plain numbers, and [`Light`]s shine on that:
-//!
-//! ```
-//! use shade::gmath::{Vec3, simd::V3};
-//! use shade::{Light, Material, SurfacePoints};
-//!
-//! let up = V3::<f32>::splat(Vec3::Y);
-//! let points = SurfacePoints::new(V3::splat(Vec3::ZERO), up, up);
-//! let surface = Material::matte(Vec3::new(1.0, 0.5, 0.0)).surface(&points);
-//!
-//! // The sun is 60 degrees from the normal, so half of its light counts.
-//! let sun = Light::Directional { direction: -Vec3::new(3f32.sqrt(), 1.0, 0.0), color: Vec3::ONE };
-//! let seen = Vec3::from(surface.lit_by(&[sun], &points));
-//! assert!(seen.abs_diff_eq(Vec3::new(0.5, 0.25, 0.0), 1e-6));
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! Colours are linear. Directions point away from the surface unless they say otherwise.
 

@@ -175,10 +175,30 @@ impl<R: Real> Surface<R> {
     /// What reaches the eye if nothing casts a shadow, but for the two images.
     #[inline(always)]
     pub fn lit_by(&self, lights: &[Light], points: &SurfacePoints<R>) -> V3<R> {
+        self.lit_in_part(
+            lights,
+            points,
+            #[inline(always)]
+            |_| R::splat(1.0),
+        )
+    }
+
+    /// Likewise with shadows. `reaching` gives the share of a light that gets to the points, by its place
+    /// among the `lights`, and is asked only about those that shine on some of them.
+    #[inline(always)]
+    pub fn lit_in_part(
+        &self,
+        lights: &[Light],
+        points: &SurfacePoints<R>,
+        reaching: impl Fn(usize) -> R,
+    ) -> V3<R> {
         let mut sum = self.glow(lights);
-        for light in lights {
-            if let Some(arrival) = light.arrival(points.position) {
-                sum += self.scatter(&arrival, points);
+        for (place, light) in lights.iter().enumerate() {
+            let Some(arrival) = light.arrival(points.position) else { continue };
+            let shines = self.normal.dot(arrival.direction).greater(0.0)
+                & arrival.color.abs().max_component().greater(0.0);
+            if shines.any() {
+                sum += (self.scatter(&arrival, points) * reaching(place)).keep(shines);
             }
         }
         sum

@@ -1,18 +1,4 @@
-//! Textures: mip chains that are right in linear light, and filtered lookups sixteen at a time.
-//!
-//! ```
-//! use texel::gmath::Vec2;
-//! use texel::{Content, Image, Lookup, Mips, Sampler, Texture};
-//!
-//! let pixels = [[0u8; 3], [255; 3], [255; 3], [0; 3]];
-//! let checker = Texture::new(Image::new(2, 2, &pixels), Content::Color)?;
-//!
-//! // A pixel that covers the whole checker sees half the light, which is 188 in sRGB, not 128.
-//! let whole = Lookup { uv: Vec2::splat(0.25), dx: Vec2::X, dy: Vec2::Y };
-//! assert!((checker.sample(&Sampler::TRILINEAR, whole).x - 0.5).abs() < 0.004);
-//! assert_eq!(Mips::default().build(Image::new(2, 2, &pixels))?, [188; 3]);
-//! # Ok::<(), texel::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! [`Sampler`] has the filters, [`Mips`] the ways to make a chain, and [`Environment`] cube maps and
 //! latitude-longitude maps.

@@ -1,21 +1,4 @@
-//! Watertight ray queries on a wide bounding volume hierarchy, and a [`Whitted`] ray tracer on top.
-//!
-//! ```
-//! use trace::gmath::{Ray, Vec3};
-//! use trace::{Bvh, Geometry};
-//!
-//! let corners = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
-//! let bvh = Bvh::build(&[Geometry::triangles(&corners, &[[0, 1, 2]])])?;
-//!
-//! let rays = [0.25, 2.0].map(|x| Ray::new(Vec3::new(x, 0.5, 3.0), -Vec3::Z));
-//! let mut hits = [None; 2];
-//! bvh.closest_batch(&rays, &mut hits);
-//!
-//! let hit = hits[0].unwrap();
-//! assert_eq!((hit.t, hit.primitive, hit.u, hit.v, hit.front), (3.0, 0, 0.25, 0.5, true));
-//! assert_eq!(hits[1], None);
-//! # Ok::<(), trace::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! Build a [`Bvh`] from [`Geometry`], ask it a [`Query`], and get the surface at a [`Hit`] from
 //! [`Bvh::contact`].

@@ -11,7 +11,7 @@ mod pipeline;
 mod props;
 mod queries;
 mod sampling;
-mod scenes;
+pub(crate) mod scenes;
 mod views;
 
 pub use exhibits::ALL;

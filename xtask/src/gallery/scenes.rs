@@ -24,6 +24,10 @@ pub(super) fn whitted() -> Result<RgbaImage> {
 }
 
 pub(super) fn still_life(engine: Engine) -> Result<RgbaImage> {
+    picture(&still_life_scene(), &Viewpoint::default(), engine, SIZE)
+}
+
+pub(crate) fn still_life_scene() -> Scene {
     let mut scene = Scene::default();
     let cloth = painted(
         &mut scene,
@@ -47,7 +51,7 @@ pub(super) fn still_life(engine: Engine) -> Result<RgbaImage> {
         * Mat4::from_scale(Vec3::new(1.4, 0.5, 1.0));
     let mirrored = rodrigues(Vec3::Y, 0.3) * Mat4::from_scale(Vec3::new(1.0, 1.3, -1.0));
     scene.objects.extend([squashed, mirrored].map(|transform| Object::new(3, transform)));
-    picture(&scene, &Viewpoint::default(), engine, SIZE)
+    scene
 }
 
 pub(super) fn highlights() -> Result<RgbaImage> {
@@ -108,6 +112,15 @@ pub(super) fn coloured_glass() -> Result<RgbaImage> {
 }
 
 pub(super) fn physical_materials(engine: Engine) -> Result<RgbaImage> {
+    picture(
+        &materials_scene(),
+        &looking([2.0, 6.5, 5.5], [2.0, 0.0, 1.0], 27.0),
+        engine,
+        [320, 200],
+    )
+}
+
+pub(crate) fn materials_scene() -> Scene {
     let (mut scene, red, gold) =
         (Scene::default(), Vec3::new(0.6, 0.04, 0.03), Vec3::new(1.0, 0.75, 0.3));
     let wall =
@@ -137,5 +150,5 @@ pub(super) fn physical_materials(engine: Engine) -> Result<RgbaImage> {
         scene.add(ball([x, 0.4, 1.0], 0.4), Physical::new(gold, 1.0, roughness));
         scene.add(ball([x, 0.4, 2.0], 0.4), special);
     }
-    picture(&scene, &looking([2.0, 6.5, 5.5], [2.0, 0.0, 1.0], 27.0), engine, [320, 200])
+    scene
 }

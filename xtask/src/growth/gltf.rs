@@ -5,6 +5,9 @@ use mesh::Mesh;
 use serde_json::{Value, json};
 use std::path::Path;
 
+/// The material that every file starts with.
+pub(super) const MATTE: usize = 0;
+
 pub(super) struct Gltf {
     root: Value,
     buffer: Vec<u8>,
@@ -12,7 +15,11 @@ pub(super) struct Gltf {
 
 impl Gltf {
     pub(super) fn new() -> Self {
-        Self { root: json!({"asset": {"version": "2.0"}}), buffer: Vec::new() }
+        let matte = json!({"pbrMetallicRoughness": {"metallicFactor": 0}, "doubleSided": true});
+        Self {
+            root: json!({"asset": {"version": "2.0"}, "materials": [matte]}),
+            buffer: Vec::new(),
+        }
     }
 
     /// Adds an item to the list at a `path` of keys, and gives its place.
@@ -33,7 +40,7 @@ impl Gltf {
         self.add("accessors", json!({"bufferView": view, "componentType": number, "count": values.len(), "type": kind}))
     }
 
-    pub(super) fn mesh(&mut self, mesh: &Mesh, material: Value) -> usize {
+    pub(super) fn mesh(&mut self, mesh: &Mesh, material: usize) -> usize {
         let mut attributes = json!({"POSITION": self.accessor(&mesh.positions, Some("VEC3"))});
         if !mesh.normals.is_empty() {
             attributes["NORMAL"] = self.accessor(&mesh.normals, Some("VEC3")).into();
@@ -41,22 +48,24 @@ impl Gltf {
         if !mesh.uvs.is_empty() {
             attributes["TEXCOORD_0"] = self.accessor(&mesh.uvs, Some("VEC2")).into();
         }
-        let (indices, material) =
-            (self.accessor(mesh.triangles.as_flattened(), None), self.add("materials", material));
+        let indices = self.accessor(mesh.triangles.as_flattened(), None);
         self.add("meshes", json!({"primitives": [{"attributes": attributes, "indices": indices, "material": material}]}))
     }
 
     /// Adds a mesh with one node that leaves it where it is.
-    pub(super) fn place(&mut self, mesh: &Mesh, material: Value) {
+    pub(super) fn place(&mut self, mesh: &Mesh, material: usize) {
         let mesh = self.mesh(mesh, material);
         self.add("nodes", json!({"mesh": mesh}));
     }
 
-    /// A material that is painted with an image file.
-    pub(super) fn painted(&mut self, file: &str) -> Value {
+    /// Adds a material that is painted with an image file.
+    pub(super) fn painted(&mut self, file: &str, alpha_mode: &str) -> usize {
         let source = self.add("images", json!({"uri": file}));
-        let index = self.add("textures", json!({"source": source}));
-        json!({"doubleSided": true, "pbrMetallicRoughness": {"metallicFactor": 0, "baseColorTexture": {"index": index}}})
+        let base = json!({"metallicFactor": 0, "baseColorTexture": {"index": self.add("textures", json!({"source": source}))}});
+        self.add(
+            "materials",
+            json!({"doubleSided": true, "alphaMode": alpha_mode, "pbrMetallicRoughness": base}),
+        )
     }
 
     /// With all nodes in its scene. It gives the arguments that draw it.

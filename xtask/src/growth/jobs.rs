@@ -1,6 +1,6 @@
 //! Jobs that each strain one thing.
 
-use super::gltf::Gltf;
+use super::gltf::{Gltf, MATTE};
 use anyhow::Result;
 use fastrand::Rng;
 use gmath::{Sphere, Vec2, Vec3};
@@ -79,10 +79,6 @@ fn image(pixels: usize, tint: u32) -> RgbaImage {
     })
 }
 
-fn matte() -> serde_json::Value {
-    json!({"pbrMetallicRoughness": {"metallicFactor": 0}, "doubleSided": true})
-}
-
 /// Squares that face every way. However many they are, they have the same `area` in all.
 fn squares(count: usize, area: f32) -> Mesh {
     let (mut mesh, side) = (Mesh::default(), (area / count as f32).sqrt());
@@ -102,19 +98,19 @@ fn with_floor() -> Gltf {
         Gltf::new(),
         [[-3.0, 2.0], [3.0, 2.0], [0.0, -4.0]].map(|[x, z]| Vec3::new(x, -1.2, z)).to_vec(),
     );
-    gltf.place(&Mesh { positions, triangles: vec![[0, 1, 2]], ..Mesh::default() }, matte());
+    gltf.place(&Mesh { positions, triangles: vec![[0, 1, 2]], ..Mesh::default() }, MATTE);
     gltf
 }
 
 fn specks(folder: &Path, count: usize) -> Result<String> {
     let mut gltf = with_floor();
-    gltf.place(&squares(count / 2, 10.0), matte());
+    gltf.place(&squares(count / 2, 10.0), MATTE);
     gltf.save(folder)
 }
 
 fn nodes(count: usize) -> Gltf {
     let mut gltf = Gltf::new();
-    let mesh = gltf.mesh(&ball(Vec3::ZERO, (count as f32).sqrt().recip(), 8), matte());
+    let mesh = gltf.mesh(&ball(Vec3::ZERO, (count as f32).sqrt().recip(), 8), MATTE);
     scattered(count)
         .for_each(|at| _ = gltf.add("nodes", json!({"mesh": mesh, "translation": at.to_array()})));
     gltf
@@ -122,8 +118,7 @@ fn nodes(count: usize) -> Gltf {
 
 fn meshes(folder: &Path, count: usize) -> Result<String> {
     let mut gltf = Gltf::new();
-    scattered(count)
-        .for_each(|at| gltf.place(&ball(at, (count as f32).sqrt().recip(), 5), matte()));
+    scattered(count).for_each(|at| gltf.place(&ball(at, (count as f32).sqrt().recip(), 5), MATTE));
     gltf.save(folder)
 }
 
@@ -131,7 +126,7 @@ fn materials(folder: &Path, count: usize) -> Result<String> {
     let mut gltf = Gltf::new();
     for (i, at) in (0..).zip(scattered(count)) {
         image(256 * 256, i).save(folder.join(format!("{i}.png")))?;
-        let material = gltf.painted(&format!("{i}.png"));
+        let material = gltf.painted(&format!("{i}.png"), "OPAQUE");
         gltf.place(&ball(at, (count as f32).sqrt().recip(), 24), material);
     }
     gltf.save(folder)
@@ -139,7 +134,7 @@ fn materials(folder: &Path, count: usize) -> Result<String> {
 
 fn lights(folder: &Path, count: usize) -> Result<String> {
     let mut gltf = with_floor();
-    scattered(30).for_each(|at| gltf.place(&ball(at, 0.2, 48), matte()));
+    scattered(30).for_each(|at| gltf.place(&ball(at, 0.2, 48), MATTE));
     for at in scattered(count) {
         let light = gltf.add("extensions/KHR_lights_punctual/lights", json!({"type": "point"}));
         gltf.add("nodes", json!({"translation": (at * 2.0 + Vec3::Y).to_array(), "extensions": {"KHR_lights_punctual": {"light": light}}}));
@@ -150,8 +145,7 @@ fn lights(folder: &Path, count: usize) -> Result<String> {
 fn leaves(folder: &Path, count: usize, mode: &str) -> Result<String> {
     let mut gltf = Gltf::new();
     image(256 * 256, 0).save(folder.join("leaf.png"))?;
-    let mut material = gltf.painted("leaf.png");
-    material["alphaMode"] = mode.into();
+    let material = gltf.painted("leaf.png", mode);
     gltf.place(&squares(count, 60.0), material);
     gltf.save(folder)
 }
@@ -161,9 +155,9 @@ fn glass(folder: &Path, count: usize) -> Result<String> {
         with_floor(),
         json!({"KHR_materials_transmission": {"transmissionFactor": 1}, "KHR_materials_volume": {"thicknessFactor": 0.2}}),
     );
-    let material = json!({"pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0}, "extensions": solid});
+    let material = gltf.add("materials", json!({"pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0}, "extensions": solid}));
     scattered(count)
-        .for_each(|at| gltf.place(&ball(at, 1.3 / (count as f32).sqrt(), 32), material.clone()));
+        .for_each(|at| gltf.place(&ball(at, 1.3 / (count as f32).sqrt(), 32), material));
     gltf.save(folder)
 }
 
@@ -182,7 +176,7 @@ fn points(folder: &Path, count: usize) -> Result<String> {
 fn texture(folder: &Path, texels: usize) -> Result<String> {
     let mut gltf = Gltf::new();
     image(texels, 1).save(folder.join("skin.png"))?;
-    let material = gltf.painted("skin.png");
+    let material = gltf.painted("skin.png", "OPAQUE");
     gltf.place(&ball(Vec3::ZERO, 1.0, 64), material);
     gltf.save(folder)
 }
@@ -216,6 +210,6 @@ fn frames(folder: &Path, count: usize) -> Result<String> {
 
 fn subdivided(folder: &Path, faces: usize) -> Result<String> {
     let mut gltf = Gltf::new();
-    gltf.place(&ball(Vec3::ZERO, 1.0, (faces as f32 / 256.0).sqrt() as u32 + 1), matte());
+    gltf.place(&ball(Vec3::ZERO, 1.0, (faces as f32 / 256.0).sqrt() as u32 + 1), MATTE);
     Ok(gltf.save(folder)? + " --subdivide 4")
 }

@@ -12,8 +12,9 @@ use image::{ColorType, DynamicImage};
 use std::path::PathBuf;
 use texel::{Content, Image, Mips, Reduction, Sample, Wrap};
 
-/// Writes an image's mip chain as KTX2, DDS or a PNG sheet
+/// Write an image's mip chain as KTX2, DDS or a PNG sheet
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  durer mip leaf.png -o leaf.ktx2 --alpha-test 0.5")]
 pub(crate) struct Mip {
     /// The image: PNG, JPEG, WebP, Radiance HDR or OpenEXR
     image: PathBuf,
@@ -35,7 +36,7 @@ pub(crate) struct Mip {
     wrap: WrapName,
 
     /// Keep the share of texels whose alpha is at least this, so that cut-outs do not thin out
-    #[arg(long, value_name = "CUTOFF", value_parser = cutoff)]
+    #[arg(long, value_name = "CUTOFF", value_parser = crate::values::number(|it| it > 0.0 && it <= 1.0, "a number above 0 and at most 1"))]
     alpha_test: Option<f32>,
 
     #[command(flatten)]
@@ -89,14 +90,6 @@ fn destination(text: &str) -> Result<(PathBuf, Container), &'static str> {
     }
 }
 
-fn cutoff(text: &str) -> Result<f32, &'static str> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|&it| it > 0.0 && it <= 1.0)
-        .ok_or("it must be above 0 and at most 1")
-}
-
 /// All the levels of an image, the largest first.
 struct Chain {
     sizes: Vec<[u32; 2]>,
@@ -129,9 +122,9 @@ impl Mip {
             let image =
                 if *container == Container::Sheet { image } else { for_gpus(image, mips.content) };
             match image.color().bytes_per_pixel() / image.color().channel_count() {
-                1 => chain::<u8>(&image, mips),
-                2 => chain::<u16>(&image, mips),
-                _ => chain::<f32>(&image, mips),
+                1 => chain::<u8>(image, mips),
+                2 => chain::<u16>(image, mips),
+                _ => chain::<f32>(image, mips),
             }
         };
         let (chain, mut outputs) =
@@ -196,10 +189,13 @@ fn for_gpus(image: DynamicImage, content: Content) -> DynamicImage {
     }
 }
 
-fn chain<T: Sample>(source: &DynamicImage, mips: Mips) -> Result<Chain> {
+fn chain<T: Sample>(source: DynamicImage, mips: Mips) -> Result<Chain> {
     let (color, samples) = (source.color(), bytemuck::cast_slice::<u8, T>(source.as_bytes()));
     let image =
         Image::interleaved(source.width(), source.height(), color.channel_count().into(), samples);
-    let bytes = [source.as_bytes(), bytemuck::cast_slice(&mips.build(image)?)].concat();
-    Ok(Chain { sizes: image.level_sizes().collect(), color, content: mips.content, bytes })
+    let (sizes, levels) = (image.level_sizes().collect(), mips.build(image)?);
+    let mut bytes = source.into_bytes();
+    bytes.reserve_exact(size_of_val(&levels[..]));
+    bytes.extend_from_slice(bytemuck::cast_slice(&levels));
+    Ok(Chain { sizes, color, content: mips.content, bytes })
 }

@@ -15,12 +15,12 @@ mod schema;
 
 use crate::recentre::origin_for;
 use crate::source::Source;
-use crate::{Job, Problem};
+use crate::{Error, Job};
 use document::{Document, SUPPORTED};
 use gmath::{Bounds, DVec3};
 use scene::{Morph, Scene};
 
-pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Problem> {
+pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Error> {
     let mut scene = Scene::default();
     let read = || {
         let document = Document::open(source, &job.folder)?;
@@ -30,7 +30,7 @@ pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Problem> {
         scene.rig.animations = document.animations(&tree, &mut rest.causes);
         Ok::<_, String>((document, rest))
     };
-    let (document, rest) = read().map_err(|cause| job.problem(cause))?;
+    let (document, rest) = read().map_err(|cause| job.error(cause))?;
     let root = &document.root;
     job.scenes = root.scenes.iter().map(|it| it.name.clone().unwrap_or_default()).collect();
     job.note_collapsed(rest.collapsed);

@@ -10,7 +10,7 @@ mod vertices;
 use crate::recentre::recentred;
 use crate::source::Source;
 use crate::textures::Wanted;
-use crate::{CREASE, Job, Problem, plain_material};
+use crate::{CREASE, Error, Job, plain_material};
 use gmath::{DVec3, Mat4};
 use mesh::Mesh;
 use outline::{Outline, Part, Run};
@@ -18,8 +18,8 @@ use scene::{Form, Node, Object, Scene, Shape};
 use std::collections::HashMap;
 use std::path::Path;
 
-pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Problem> {
-    let text = source.into_text().map_err(|cause| job.problem(cause))?;
+pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Error> {
+    let text = source.into_text().map_err(|cause| job.error(cause))?;
     let (mut geometry, file) = recentred(|origin| {
         let result = outline::read(&text, origin, job.options.keeps_polygons());
         result.map_err(|(at, cause)| job.at(text.0.line_finder()(at), cause))
@@ -31,8 +31,7 @@ pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Problem> {
         job.warn("it has only vertices, which are drawn as points");
     }
     job.warnings.extend(
-        file.first_flat
-            .map(|at| Problem::at(job.path, line_of(at), "a vertex has no z; drawn at 0")),
+        file.first_flat.map(|at| Error::at(job.path, line_of(at), "a vertex has no z; drawn at 0")),
     );
     job.note_collapsed(geometry.collapsed);
     job.fans = geometry.fans;
@@ -80,10 +79,10 @@ pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Problem> {
 }
 
 /// The faces alone, flat, as SCD09 scenes use them.
-pub(crate) fn read_faces(source: Source, path: &Path) -> Result<Mesh, Problem> {
-    let text = source.into_text().map_err(|cause| Problem::new(path, cause))?;
+pub(crate) fn read_faces(source: Source, path: &Path) -> Result<Mesh, Error> {
+    let text = source.into_text().map_err(|cause| Error::new(path, cause))?;
     let (geometry, _) = outline::read(&text, DVec3::ZERO, false)
-        .map_err(|(at, cause)| Problem::at(path, text.0.line_finder()(at), cause))?;
+        .map_err(|(at, cause)| Error::at(path, text.0.line_finder()(at), cause))?;
     let Mesh { positions, triangles, .. } = geometry.surface;
     Ok(Mesh { positions, triangles, ..Mesh::default() })
 }

@@ -1,6 +1,6 @@
 //! The statements of an OBJ file's material libraries.
 
-use crate::{Job, Problem, text};
+use crate::{Error, Job, text};
 use gmath::Vec3;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -58,8 +58,8 @@ impl Library {
         if self.read.insert(path.clone()) {
             let mut current = String::new();
             for (line, statement) in text::lines(&text::decode(&source.whole()?)) {
-                let problem = self.read(statement.trim(), &mut current, &path).err();
-                job.warnings.extend(problem.map(|cause| Problem::at(&path, line, cause)));
+                let error = self.read(statement.trim(), &mut current, &path).err();
+                job.warnings.extend(error.map(|cause| Error::at(&path, line, cause)));
             }
         }
         Ok(())

@@ -8,7 +8,7 @@ mod rows;
 use crate::recentre::{Geometry, recentred};
 use crate::source::Source;
 use crate::textures::{Role, Wanted};
-use crate::{CREASE, Job, Problem};
+use crate::{CREASE, Error, Job};
 use contents::Contents;
 use gmath::{DVec3, Vec3};
 use header::{Encoding, Header};
@@ -19,9 +19,9 @@ use shade::Map;
 /// A header is looked for in this many bytes.
 const LONGEST_HEADER: usize = 1 << 20;
 
-pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Problem> {
-    let (source, start) = source.into_text().map_err(|cause| job.problem(cause))?;
-    let first = source.part(0..LONGEST_HEADER).map_err(|cause| job.problem(cause))?;
+pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Error> {
+    let (source, start) = source.into_text().map_err(|cause| job.error(cause))?;
+    let first = source.part(0..LONGEST_HEADER).map_err(|cause| job.error(cause))?;
     let header = Header::parse(&first, start).map_err(|(line, cause)| job.at(line, cause))?;
     drop(first);
     let (mut geometry, surplus) = recentred(|origin| read_body(&source, &header, origin, job))?;
@@ -49,12 +49,12 @@ fn read_body(
     header: &Header,
     origin: DVec3,
     job: &Job,
-) -> Result<(Geometry, Option<Problem>), Problem> {
+) -> Result<(Geometry, Option<Error>), Error> {
     let (mut body, mut contents) =
         (Body::new(source, header), Contents::new(header, origin, source.len()));
     let located = |body: &Body, cause: &str| match (header.encoding, body.offset()) {
         (Encoding::Text, offset) => job.at(source.line_finder()(offset), cause),
-        (_, offset) => job.problem(format!("byte {offset}: {cause}")),
+        (_, offset) => job.error(format!("byte {offset}: {cause}")),
     };
     for element in &header.elements {
         contents.read(element, &mut body).map_err(|cause| located(&body, &cause))?;

@@ -6,7 +6,7 @@ mod syntax;
 
 use crate::folder::Folder;
 use crate::text::{self, quoted};
-use crate::{Problem, obj};
+use crate::{Error, obj};
 use gmath::glam::{DMat4, DVec4};
 use gmath::{DVec3, Lens, Sphere, Vec3, Window};
 use scene::{Form, Scene};
@@ -58,9 +58,9 @@ pub(crate) fn read(
     source: &str,
     path: &Path,
     folder: &Folder,
-    warnings: &mut Vec<Problem>,
-) -> Result<Scene, Problem> {
-    let located = |(place, cause): Fault| Problem::at(path, text::line_of(source, place), cause);
+    warnings: &mut Vec<Error>,
+) -> Result<Scene, Error> {
+    let located = |(place, cause): Fault| Error::at(path, text::line_of(source, place), cause);
     let (graph, names, materials, included, notes) = Default::default();
     let (mut reader, mut rest) =
         (Reader { graph, folder, names, materials, included, notes }, source);
@@ -69,10 +69,9 @@ pub(crate) fn read(
     }
     let left_out = reader.notes.len().saturating_sub(MOST_WARNINGS);
     warnings.extend(reader.notes.into_iter().take(MOST_WARNINGS).map(located));
-    warnings.extend(
-        (left_out > 0).then(|| Problem::new(path, format!("it has {left_out} more faults"))),
-    );
-    flatten::scene(reader.graph).map_err(|cause| Problem::new(path, cause))
+    warnings
+        .extend((left_out > 0).then(|| Error::new(path, format!("it has {left_out} more faults"))));
+    flatten::scene(reader.graph).map_err(|cause| Error::new(path, cause))
 }
 
 struct Reader<'a> {

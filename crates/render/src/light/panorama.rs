@@ -116,7 +116,8 @@ fn lanes_of<L: Lanes>(values: &[u32; MAPS]) -> L::Int {
 /// Directions around +Z that are as dense as a map's lobe is strong, each with the mip level of the
 /// source whose texels are as large as the gaps between them, or as the map's own.
 fn lobe(map: usize, count: usize, point_area: f32, texel_area: f32) -> Vec<Vec4> {
-    let alpha_2 = (map as f32 / STEPS as f32).powi(4);
+    let squared = |it: f32| it * it;
+    let alpha_2 = squared(squared(map as f32 / STEPS as f32));
     let direction = |i: usize| {
         let share = (i as f32 + 0.5) / count as f32;
         let (cosine, density) = if map > STEPS {
@@ -124,7 +125,7 @@ fn lobe(map: usize, count: usize, point_area: f32, texel_area: f32) -> Vec<Vec4>
         } else {
             // A facet's squared cosine; the light is twice as far from the axis.
             let facet = (1.0 - share) / (1.0 + (alpha_2 - 1.0) * share);
-            (2.0 * facet - 1.0, alpha_2 / (4.0 * PI * (facet * (alpha_2 - 1.0) + 1.0).powi(2)))
+            (2.0 * facet - 1.0, alpha_2 / (4.0 * PI * squared(facet * (alpha_2 - 1.0) + 1.0)))
         };
         let area =
             if map == 0 { point_area } else { point_area.max(3.0 / (density * count as f32)) };

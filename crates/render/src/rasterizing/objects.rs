@@ -10,6 +10,9 @@ use scene::{Form, Material};
 /// Lines are this share of the picture's height wide, and points at least twice that.
 const LINE_WIDTH: f32 = 1.0 / 360.0;
 
+/// Lines and points are drawn this many vertices at a time, which bounds the rasterizer's memory.
+const LOOSE_RUN: usize = 1 << 18;
+
 /// A scene before one camera. Positions are carried from the eye, not the origin, to keep their digits.
 pub(super) struct View<'a> {
     pub(super) stage: &'a Stage,
@@ -29,6 +32,8 @@ pub(super) struct Placed<'a> {
     pub(super) mesh: &'a Mesh,
     /// The corners of just some of its triangles.
     pub(super) order: Option<&'a [u32]>,
+    /// The first of its vertices that are drawn, and the one after the last.
+    pub(super) span: [usize; 2],
     pub(super) material: usize,
     /// To the world's axes, with the eye at the origin.
     pub(super) to_eye_space: Mat4,
@@ -54,7 +59,7 @@ impl<'a> View<'a> {
             (&self.stage.scene, [0, 1, 2, 3].map(|row| self.to_clip.row(row)));
         // The slack is for rounding, and for the width of lines and points.
         let sides = [1.05 * w + x, 1.05 * w - x, 1.05 * w + y, 1.05 * w - y, 1.05 * w - z];
-        scene.objects.iter().enumerate().filter_map(move |(index, object)| {
+        let whole = scene.objects.iter().enumerate().filter_map(move |(index, object)| {
             let (shape, bounds) = (&scene.shapes[object.shape], self.stage.shape_bounds(object));
             let to_eye_space = Mat4::from_translation(-self.camera.position) * object.transform;
             let (to_sides, middle, reach) =
@@ -78,12 +83,20 @@ impl<'a> View<'a> {
                 form,
                 mesh,
                 order: None,
+                span: [0, mesh.positions.len()],
                 material,
                 to_eye_space,
                 normals,
                 is_mirrored,
                 cull,
             })
+        });
+        whole.flat_map(|object| {
+            let count = object.span[1];
+            let run = if is_loose(object.form) { LOOSE_RUN } else { count.max(1) };
+            (0..count)
+                .step_by(run)
+                .map(move |first| Placed { span: [first, count.min(first + run)], ..object })
         })
     }
 }

@@ -6,7 +6,7 @@ use super::shadow::ShadowMap;
 use crate::Show;
 use crate::shading::{Shaded, Shading};
 use crate::stage::{is_glass, is_loose, is_self_lit};
-use gmath::simd::{IntLanes, Lanes, Mask, V2, V3, V4};
+use gmath::simd::{IntLanes, Lanes, V2, V3, V4};
 use post::Tone;
 use raster::Id;
 use scene::Alpha;
@@ -61,19 +61,15 @@ impl Paint<'_> {
     ) -> V4<L> {
         let shaded = self.shading.shade(object.material, points, is_self_lit(object.form));
         let (surface, lights) = (&shaded.surface, &self.shading.lighting.lights);
-        let mut sum = surface.glow(lights);
-        for (i, light) in lights.iter().enumerate() {
-            let Some(arrival) = light.arrival(points.position) else { continue };
-            let shines = surface.normal.dot(arrival.direction).greater(0.0)
-                & arrival.color.max_component().greater(0.0);
-            if shines.any() {
-                let mut seen = surface.scatter(&arrival, points);
-                if let Some(Some(map)) = self.shadows.get(i) {
-                    seen = seen * map.light(points.position, points.normal);
-                }
-                sum += seen.keep(shines);
-            }
-        }
+        let mut sum = surface.lit_in_part(
+            lights,
+            points,
+            #[inline(always)]
+            |light| match self.shadows.get(light) {
+                Some(Some(map)) => map.light(points.position, points.normal),
+                _ => L::splat(1.0),
+            },
+        );
         if let Some(backdrop) = self.backdrop
             && is_glass(object.material())
         {

@@ -44,7 +44,7 @@ macro_rules! load {
     ($object:ident, $vertices:ident, $field:ident, $lanes:ident, $usual:expr) => {
         match (&$object.mesh.$field[..], $object.order) {
             ([], _) => $lanes::uniform($usual),
-            (values, None) => $vertices.load(values),
+            (values, None) => $vertices.load(&values[$object.span[0]..]),
             (values, Some(order)) => {
                 $lanes::gather(values, L::Int::gather(order, $vertices.index().0))
             }
@@ -178,7 +178,7 @@ impl<P: Purpose, E: Extras> Shader for Whole<'_, P, E> {
     type Outputs<L: Lanes> = P::Outputs<L>;
 
     fn vertex_count(&self) -> usize {
-        self.0.order.map_or(self.0.mesh.positions.len(), <[u32]>::len)
+        self.0.order.map_or(self.0.span[1] - self.0.span[0], <[u32]>::len)
     }
 
     #[inline(always)]

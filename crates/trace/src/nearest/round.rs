@@ -47,12 +47,12 @@ pub(super) fn cone(base: DVec3, map: DMat3, axis: DVec3, numbers: DVec3) -> DVec
     let (across, up, axis) = (map * across, map * up, map * axis);
     // A cone is made of straight lines, so only the choice of line needs a search.
     let on_line = |angle: f64| {
-        let outward = across * angle.cos() + up * angle.sin();
+        let outward = across * libm::cos(angle) + up * libm::sin(angle);
         let (start, step) = (base + outward * radius, (axis + outward * growth) * length);
         start + step * (-start.dot(step) / step.dot(step)).clamp(0.0, 1.0)
     };
     if keeps_shapes(map) {
-        return on_line((-base.dot(up)).atan2(-base.dot(across)));
+        return on_line(libm::atan2(-base.dot(up), -base.dot(across)));
     }
     const LINES: usize = 64;
     let (distance, spacing) = (|angle| on_line(angle).length_squared(), TAU / LINES as f64);

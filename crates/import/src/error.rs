@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 /// What is wrong with a file, and where: an error, or a warning. It prints as one line, such as
 /// `chair.obj:214: face uses vertex 99999, but the file has 3`.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub struct Problem {
+#[non_exhaustive]
+pub struct Error {
     /// The file.
     pub path: PathBuf,
     /// The line, from 1, in a format that has lines.
@@ -13,7 +14,7 @@ pub struct Problem {
     pub cause: String,
 }
 
-impl Problem {
+impl Error {
     pub(crate) fn new(path: &Path, cause: impl Display) -> Self {
         Self { path: path.to_owned(), line: None, cause: cause.to_string() }
     }
@@ -23,7 +24,7 @@ impl Problem {
     }
 }
 
-impl Display for Problem {
+impl Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
         // A cause may quote the file, which must not get to break the line or steer a terminal.
