@@ -7,7 +7,7 @@ use crate::simd::{Lanes, Real, V4, polynomial};
 /// ```
 /// assert!((gmath::color::srgb_to_linear(0.5) - 0.21404).abs() < 1e-5);
 /// ```
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub fn srgb_to_linear<R: Real>(encoded: R) -> R {
     let curve = ((encoded + 0.055) / 1.055).pow(2.4);
     R::select(encoded.less_eq(0.04045), encoded / 12.92, curve)
@@ -19,7 +19,7 @@ pub fn srgb_to_linear<R: Real>(encoded: R) -> R {
 /// ```
 /// assert_eq!((255.0 * gmath::color::linear_to_srgb(0.5f32)).round(), 188.0);
 /// ```
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub fn linear_to_srgb<R: Real>(linear: R) -> R {
     // A minimax fit of 1.055 x^(1/2.4) - 0.055, as a ratio of polynomials.
     const ABOVE: [f32; 5] = [-0.015615562, 22.966509, 1997.9772, 16771.844, 13872.841];
@@ -40,7 +40,7 @@ pub enum Encoding {
 
 impl Encoding {
     /// Rounds linear RGBA to bytes, red in the lowest. Channels are clamped to 0..=1.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn pack<L: Lanes>(self, color: V4<L>) -> L::Int {
         let [r, g, b] = match self {
             Self::Srgb => {
@@ -52,7 +52,7 @@ impl Encoding {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn byte<L: Lanes>(unit: L) -> L::Int {
     unit.mul_add(255.0, 0.5).to_int()
 }

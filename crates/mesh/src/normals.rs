@@ -5,7 +5,7 @@
 
 use crate::Mesh;
 use crate::mesh::GRAIN;
-use gmath::glam::Vec3A;
+use gmath::glam::{Vec3A, Vec3Swizzles};
 use gmath::{Mat4, Vec3, Vec4, zeroed_vec};
 use rayon::prelude::*;
 
@@ -29,7 +29,9 @@ impl Faces<'_> {
     #[inline(always)]
     fn normal(&self, &[a, b, c]: &[u32; 3]) -> Vec3A {
         let at = |vertex: u32| Vec3A::from(self.positions[vertex as usize]);
-        let normal = ((at(b) - at(a)) * self.scale).cross((at(c) - at(a)) * self.scale);
+        let (p, q) = ((at(b) - at(a)) * self.scale, (at(c) - at(a)) * self.scale);
+        // glam's own cross product rounds otherwise on ARM.
+        let normal = (p.zxy() * q - p * q.zxy()).zxy();
         if normal.is_finite() { normal } else { Vec3A::ZERO }
     }
 

@@ -10,6 +10,16 @@ use gmath::simd::{Kernel, Lanes, Mask, V4};
 const ALPHA_ALIKE: Blend =
     Blend::all(Equation::Add(Factor::SourceAlpha, Factor::OneMinusSourceAlpha));
 
+/// A function of its own, as all copies together would fill an unoptimised build's stack.
+macro_rules! copy {
+    ($body:expr) => {
+        L::outlined(
+            #[inline(always)]
+            move || $body,
+        )
+    };
+}
+
 pub(crate) struct Merge<'a> {
     pub(crate) segments: &'a [Segment],
     pub(crate) results: &'a Results,
@@ -27,18 +37,18 @@ impl Kernel for Merge<'_> {
         let (written, count) =
             (draw.layout.outputs.count.min(target.outputs), target.samples.count());
         if (written, target.outputs) != (1, 1) {
-            return self.merge::<L>([written, target.outputs], count, stage.state.blend);
+            return copy!(self.merge::<L>([written, target.outputs], count, stage.state.blend));
         }
         match (count, stage.state.blend) {
-            (1, None) => self.merge::<L>([1, 1], 1, None),
-            (4, None) => self.merge::<L>([1, 1], 4, None),
+            (1, None) => copy!(self.merge::<L>([1, 1], 1, None)),
+            (4, None) => copy!(self.merge::<L>([1, 1], 4, None)),
             (_, Some(it)) if it == Blend::PREMULTIPLIED => {
-                self.blend::<L>(count, Blend::PREMULTIPLIED)
+                copy!(self.blend::<L>(count, Blend::PREMULTIPLIED))
             }
-            (_, Some(it)) if it == Blend::ALPHA => self.blend::<L>(count, Blend::ALPHA),
-            (_, Some(it)) if it == Blend::ADD => self.blend::<L>(count, Blend::ADD),
-            (_, Some(it)) if it == ALPHA_ALIKE => self.blend::<L>(count, ALPHA_ALIKE),
-            (_, blend) => self.merge::<L>([1, 1], count, blend),
+            (_, Some(it)) if it == Blend::ALPHA => copy!(self.blend::<L>(count, Blend::ALPHA)),
+            (_, Some(it)) if it == Blend::ADD => copy!(self.blend::<L>(count, Blend::ADD)),
+            (_, Some(it)) if it == ALPHA_ALIKE => copy!(self.blend::<L>(count, ALPHA_ALIKE)),
+            (_, blend) => copy!(self.merge::<L>([1, 1], count, blend)),
         }
     }
 }

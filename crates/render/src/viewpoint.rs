@@ -1,7 +1,8 @@
 //! Placing the camera.
 
 use crate::Error;
-use gmath::{Bounds, Camera, Lens, Mat3, Vec2, Vec3, Window, rodrigues};
+use gmath::glam::{DMat3, DQuat};
+use gmath::{Bounds, Camera, DVec3, Lens, Mat3, Vec2, Vec3, Window, rodrigues};
 use scene::{Field, Scene, View};
 use std::f32::consts::PI;
 
@@ -165,7 +166,7 @@ impl Viewpoint {
                 Err(Error::Viewpoint("the eye and the target must be two finite points"))
             }
             (None, _) => {
-                let back = gmath::Quat::from_rotation_arc(Vec3::Y, up) * THREE_QUARTER;
+                let back = standing(up) * THREE_QUARTER;
                 Ok(framed(lens.look_at(back, Vec3::ZERO, up), target, extent(bounds), reach))
             }
         }
@@ -219,6 +220,12 @@ pub(crate) fn bounds(scene: &Scene) -> Result<Bounds, Error> {
     let has_points = scene.shapes.iter().any(|it| matches!(it.form, scene::Form::Points(_)));
     let is_seen = bounds.size() != Vec3::ZERO || has_points && !bounds.is_empty();
     is_seen.then_some(bounds).ok_or(Error::Empty)
+}
+
+/// The least turn that takes +Y to `up`. In f64 glam rounds alike on every processor.
+pub(crate) fn standing(up: Vec3) -> Mat3 {
+    DMat3::from_quat(DQuat::from_rotation_arc(DVec3::Y, up.as_dvec3().normalize_or(DVec3::Y)))
+        .as_mat3()
 }
 
 pub(crate) fn moved(Window { left, right, bottom, top }: Window, x: f32, y: f32) -> Window {

@@ -13,26 +13,26 @@ pub struct Aligned<T>(pub T);
 
 impl<T> Deref for Aligned<T> {
     type Target = T;
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn deref(&self) -> &T {
         &self.0
     }
 }
 
 impl<T> DerefMut for Aligned<T> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn deref_mut(&mut self) -> &mut T {
         &mut self.0
     }
 }
 
 /// The positions of the bits that are set, lowest first: the way to visit the lanes of a mask.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub fn set_bits(bits: u32) -> impl Iterator<Item = usize> {
     struct SetBits(u32);
     impl Iterator for SetBits {
         type Item = usize;
-        #[inline(always)]
+        #[cfg_attr(optimized, inline(always))]
         fn next(&mut self) -> Option<usize> {
             let lowest = std::num::NonZero::new(self.0)?.trailing_zeros();
             self.0 &= self.0 - 1;
@@ -94,13 +94,13 @@ pub trait Lanes: Packed<LANES> {
     fn gather_rows(table: &[[f32; 4]], index: Self::Int) -> [Self; 4];
 
     /// `table[index]`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn gather(table: &[f32], index: Self::Int) -> Self {
         Self::from_bits(Self::Int::gather(bytemuck::cast_slice(table), index))
     }
 
     /// Lane `i` is the least lane of `vectors[i]`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn least_of_each(mut vectors: [Self; LANES]) -> Self {
         for count in [8, 4, 2, 1] {
             for i in 0..count {
@@ -112,7 +112,7 @@ pub trait Lanes: Packed<LANES> {
     }
 
     /// As many of `values` as fit, and zero in any lanes left over.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn load_partial(values: &[f32]) -> Self {
         match values.first_chunk() {
             Some(all) => Self::load(all),
@@ -121,7 +121,7 @@ pub trait Lanes: Packed<LANES> {
     }
 
     /// The four columns of one row a lane.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn load_rows(rows: &[[f32; 4]; LANES]) -> [Self; 4] {
         let [a, b, c, d]: &[[f32; LANES]; 4] = bytemuck::cast_ref(rows);
         let (xz_low, yw_low) = Self::load(a).deinterleave(Self::load(b));
@@ -131,7 +131,7 @@ pub trait Lanes: Packed<LANES> {
     }
 
     /// The eight columns of one row a lane.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn load_long_rows(rows: &[[f32; 8]; LANES]) -> [Self; 8] {
         let [low, high]: &[[[f32; 4]; LANES]; 2] = bytemuck::cast_ref(rows);
         let (low, high) = (Self::load_rows(low), Self::load_rows(high));
@@ -143,7 +143,7 @@ pub trait Lanes: Packed<LANES> {
     }
 
     /// The inverse of [`load_rows`](Self::load_rows).
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn to_rows([x, y, z, w]: [Self; 4]) -> [[f32; 4]; LANES] {
         let ((xz_low, xz_high), (yw_low, yw_high)) = (x.interleave(z), y.interleave(w));
         let ((a, b), (c, d)) = (xz_low.interleave(yw_low), xz_high.interleave(yw_high));
@@ -242,19 +242,19 @@ pub trait IntLanes:
     fn decode_srgb(self) -> [Self; 3];
 
     /// 0, 1, 2 and so on.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn lane_numbers() -> Self {
         Self::load(&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15])
     }
 
     /// Like [`load`](Self::load), keeping the bits.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn load_unsigned(values: &[u32; LANES]) -> Self {
         Self::load(bytemuck::cast_ref(values))
     }
 
     /// The three columns of as many `rows` as fit, and zero in any lanes left over.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn load_triples(rows: &[[u32; 3]]) -> [Self; 3] {
         let rows = rows.first_chunk().copied().unwrap_or_else(|| padded(rows));
         Self::load_columns(rows.as_flattened())
@@ -265,7 +265,7 @@ pub trait IntLanes:
     /// # Panics
     ///
     /// If there are fewer words than that.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn load_columns<const N: usize>(words: &[u32]) -> [Self; N] {
         let (vectors, mut columns) = (&words.as_chunks().0[..N], [Self::splat(0); N]);
         for column in 0..N {
@@ -279,7 +279,7 @@ pub trait IntLanes:
     }
 
     /// Like [`to_array`](Self::to_array), keeping the bits.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn to_unsigned(self) -> [u32; LANES] {
         bytemuck::cast(self.to_array())
     }

@@ -84,62 +84,62 @@ pub trait Real:
     fn whole_exp2(self) -> Self;
 
     /// `self > other`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn greater(self, other: impl Into<Self>) -> Self::Mask {
         other.into().less(self)
     }
 
     /// `self >= other`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn greater_eq(self, other: impl Into<Self>) -> Self::Mask {
         other.into().less_eq(self)
     }
 
     /// Neither infinite nor NaN.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn is_finite(self) -> Self::Mask {
         self.abs().less(f32::INFINITY)
     }
 
     /// `self` in the lanes of `mask`, and zero in the others.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn keep(self, mask: Self::Mask) -> Self {
         Self::select(mask, self, Self::splat(0.0))
     }
 
     /// Limits `self` to `low..=high`. NaN becomes `low`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn clamp(self, low: impl Into<Self>, high: impl Into<Self>) -> Self {
         let low = low.into();
         Self::select(low.less(self), self, low).min(high)
     }
 
     /// Limits `self` to `0..=1`. NaN becomes 0.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn saturate(self) -> Self {
         self.clamp(0.0, 1.0)
     }
 
     /// `1 - self`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn one_minus(self) -> Self {
         Self::splat(1.0) - self
     }
 
     /// `1 / self`, correctly rounded.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn recip(self) -> Self {
         Self::splat(1.0) / self
     }
 
     /// `self` at `t = 0`, and `other` at `t = 1`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn lerp(self, other: Self, t: Self) -> Self {
         (other - self).mul_add(t, self)
     }
 
     /// `2^self`, within 3e-7 relative. Zero below -126.5 and for NaN; infinity from 127.5.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn exp2(self) -> Self {
         const EXP_SERIES: [f32; 7] = [1.0, 1.0, 1. / 2., 1. / 6., 1. / 24., 1. / 120., 1. / 720.];
         let power = self.clamp(-127.0, 128.0);
@@ -149,7 +149,7 @@ pub trait Real:
 
     /// The base-2 logarithm, within 3e-7 relative. The input is first limited to the positive
     /// normal numbers, so the result is always finite: -126 for zero, negatives and NaN.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn log2(self) -> Self {
         // ln m = 2 atanh((m - 1) / (m + 1)), whose series converges quickly around 1.
         const ATANH_SERIES: [f32; 5] = [1.0, 1. / 3., 1. / 5., 1. / 7., 1. / 9.];
@@ -159,26 +159,26 @@ pub trait Real:
     }
 
     /// `e^self`, through [`exp2`](Self::exp2).
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn exp(self) -> Self {
         (self * LOG2_E).exp2()
     }
 
     /// The natural logarithm, through [`log2`](Self::log2).
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn ln(self) -> Self {
         self.log2() * LN_2
     }
 
     /// `self^exponent` for a positive base. Any other base gives zero, as highlights need.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn pow(self, exponent: impl Into<Self>) -> Self {
         (self.log2() * exponent.into()).exp2().keep(self.greater(0.0))
     }
 }
 
 /// `c[0] + c[1] x + c[2] x² + ...`, by Horner's rule.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub fn polynomial<R: Real, const N: usize>(x: R, coefficients: &[f32; N]) -> R {
     let mut sum = R::splat(coefficients[N - 1]);
     for i in 2..N + 1 {
@@ -188,7 +188,7 @@ pub fn polynomial<R: Real, const N: usize>(x: R, coefficients: &[f32; N]) -> R {
 }
 
 /// `a b - c d` by Kahan's method: within two roundings however much cancels, so its sign is right.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub fn difference_of_products<R: Real>(a: R, b: R, c: R, d: R) -> R {
     let rounded = c * d;
     a.mul_sub_exact(b, rounded) - c.mul_sub_exact(d, rounded)
@@ -200,19 +200,19 @@ pub(super) const EXPONENT_BIAS: i32 = 127;
 pub(super) const LEAST_MANTISSA: i32 = FRAC_1_SQRT_2.to_bits() as i32;
 
 impl Mask for bool {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn bits(self) -> u32 {
         self.into()
     }
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn from_bits(bits: u32) -> Self {
         bits & 1 != 0
     }
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn any(self) -> bool {
         self
     }
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn all(self) -> bool {
         self
     }
@@ -221,63 +221,63 @@ impl Mask for bool {
 impl Real for f32 {
     type Mask = bool;
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn splat(value: f32) -> Self {
         value
     }
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn select(mask: bool, if_true: Self, if_false: Self) -> Self {
         if mask { if_true } else { if_false }
     }
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn less(self, other: impl Into<Self>) -> bool {
         self < other.into()
     }
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn less_eq(self, other: impl Into<Self>) -> bool {
         self <= other.into()
     }
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn equals(self, other: impl Into<Self>) -> bool {
         self == other.into()
     }
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn min(self, other: impl Into<Self>) -> Self {
         let other = other.into();
         if self < other { self } else { other }
     }
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn max(self, other: impl Into<Self>) -> Self {
         let other = other.into();
         if self > other { self } else { other }
     }
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn abs(self) -> Self {
         f32::abs(self)
     }
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn sqrt(self) -> Self {
         f32::sqrt(self)
     }
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn floor(self) -> Self {
         f32::floor(self)
     }
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn mul_add(self, factor: impl Into<Self>, addend: impl Into<Self>) -> Self {
         f32::mul_add(self, factor.into(), addend.into())
     }
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn mul_sub_exact(self, factor: Self, subtrahend: Self) -> Self {
         f32::mul_add(self, factor, -subtrahend)
     }
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn split_exponent(self) -> (Self, Self) {
         let bits = self.to_bits() as i32;
         let exponent = bits.wrapping_sub(LEAST_MANTISSA) >> MANTISSA_BITS;
         (f32::from_bits(bits.wrapping_sub(exponent << MANTISSA_BITS) as u32), exponent as f32)
     }
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn whole_exp2(self) -> Self {
         f32::from_bits(((self as i32).wrapping_add(EXPONENT_BIAS) << MANTISSA_BITS) as u32)
     }

@@ -158,7 +158,12 @@ impl Document<'_> {
         let copy = |i: usize| {
             Mat4::from_scale_rotation_translation(
                 *scales.get(i).unwrap_or(&Vec3::ONE),
-                Quat::from_vec4(turns.get(i).and_then(|it| it.try_normalize()).unwrap_or(Vec4::W)),
+                Quat::from_vec4(
+                    turns
+                        .get(i)
+                        .and_then(|it| it.as_dvec4().try_normalize())
+                        .map_or(Vec4::W, |it| it.as_vec4()),
+                ),
                 *moves.get(i).unwrap_or(&Vec3::ZERO),
             )
         };

@@ -9,7 +9,7 @@ pub use panorama::Panorama;
 use crate::Settings;
 use crate::stage::Stage;
 use gmath::simd::{Lanes, V3};
-use gmath::{Camera, Mat3, Quat, Vec3};
+use gmath::{Camera, Mat3, Vec3};
 use shade::{Ambience, Light, Sky};
 use std::sync::Arc;
 
@@ -63,8 +63,7 @@ impl<'a> Lighting<'a> {
         let environment =
             settings.environment.as_ref().or((!is_complete).then_some(&Environment::Studio));
         let fill = paper.filter(|_| settings.environment.is_none()).map(|it| FILL * it * gain);
-        let mut to_local =
-            Mat3::from_quat(Quat::from_rotation_arc(stage.scene.up.normalize_or(Vec3::Y), Vec3::Y));
+        let mut to_local = crate::viewpoint::standing(stage.scene.up).transpose();
         match environment {
             Some(Environment::Studio) => {
                 // Whitted's model has no factor of pi in its diffuse term.

@@ -63,8 +63,10 @@ impl<'a> View<'a> {
             let (shape, bounds) = (&scene.shapes[object.shape], self.stage.shape_bounds(object));
             let to_eye_space = Mat4::from_translation(-self.camera.position) * object.transform;
             let (to_sides, middle, reach) =
-                (to_eye_space.transpose(), bounds.center().extend(1.0), 0.5 * bounds.size());
-            let is_beyond = |side: Vec4| side.dot(middle) + side.truncate().abs().dot(reach) < 0.0;
+                (to_eye_space.transpose(), bounds.center(), 0.5 * bounds.size());
+            let is_beyond = |side: Vec4| {
+                side.truncate().dot(middle) + side.w + side.truncate().abs().dot(reach) < 0.0
+            };
             if bounds.is_empty() || sides.iter().any(|&side| is_beyond(to_sides * side)) {
                 return None;
             }

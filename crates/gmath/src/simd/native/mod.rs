@@ -27,7 +27,7 @@ pub(super) type Baseline = fearless_simd::Fallback;
 
 /// Asks the processor to start loading `count` of `items`, from `first` on, into its cache. It has
 /// no other effect, even if they are out of range.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub fn prefetch<T>(items: &[T], first: usize, count: usize) {
     for line in 0..(count * size_of::<T>()).div_ceil(64) {
         let _address = items.as_ptr().wrapping_add(first).cast::<i8>().wrapping_add(64 * line);
@@ -40,14 +40,14 @@ pub fn prefetch<T>(items: &[T], first: usize, count: usize) {
 }
 
 /// Indices from which `span` entries of a table of `len` can be read.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn clamped<S: Simd>(index: i32x16<S>, len: usize, span: usize) -> u32x16<S> {
     assert!(len >= span, "a lookup needs a table with an entry");
     index.bitcast::<u32x16<S>>().min((len - span).min(i32::MAX as usize) as u32)
 }
 
 /// Reads a lane back from memory, which is faster than the extraction the compiler would choose.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn reload(lanes: &[u32; LANES], lane: usize) -> usize {
     // SAFETY: the pointer comes from a reference.
     unsafe { std::ptr::read_volatile(&lanes[lane]) as usize }
@@ -59,7 +59,7 @@ fn reload(lanes: &[u32; LANES], lane: usize) -> usize {
 /// # Safety
 ///
 /// The table must have the bytes of a `T` from `index` on.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 unsafe fn read<T: Pod>(table: &[impl Pod], index: usize) -> T {
     #[repr(C, packed)]
     struct Unaligned<T>(T);
@@ -69,7 +69,7 @@ unsafe fn read<T: Pod>(table: &[impl Pod], index: usize) -> T {
 
 /// An instruction set, with portable versions of what some sets do better.
 pub(super) trait Isa: Simd {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn get() -> Self {
         const { assert!(size_of::<Self>() == 0) };
         // SAFETY: a token holds no data. It is proof that the machine has the instruction set, and
@@ -78,7 +78,7 @@ pub(super) trait Isa: Simd {
     }
 
     /// The lanes as they are, on their way to memory.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn before_store(values: i32x16<Self>) -> i32x16<Self> {
         values
     }
@@ -102,12 +102,12 @@ pub(super) trait Isa: Simd {
         packed.simd_into(Self::get())
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn compress_into(values: i32x16<Self>, mask: mask32x16<Self>, out: &mut [i32; LANES]) {
         *out = Self::compress(values, mask).to_array();
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn compress_in_order(
         pair: [i32x16<Self>; 2],
         mask: mask32x16<Self>,
@@ -117,7 +117,7 @@ pub(super) trait Isa: Simd {
         permute_and_compress(pair, mask, order, out);
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn gather(table: &[u32], index: i32x16<Self>) -> i32x16<Self> {
         let index = clamped(index, table.len(), 1).to_array();
         let mut values = [0; LANES];
@@ -128,7 +128,7 @@ pub(super) trait Isa: Simd {
         values.simd_into(Self::get())
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn gather_pairs<T: Pod>(table: &[T], index: i32x16<Self>) -> [i32x16<Self>; 2] {
         let index =
             clamped(index, table.len(), size_of::<u64>().div_ceil(size_of::<T>())).to_array();
@@ -143,13 +143,13 @@ pub(super) trait Isa: Simd {
     /// The order of lanes from which [`split_pairs`](Self::split_pairs) is quickest.
     const PAIR_ORDER: [usize; LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn split_pairs(pairs: [u64; LANES]) -> [i32x16<Self>; 2] {
         let [low, high]: [[i32; LANES]; 2] = bytemuck::cast(pairs);
         i32x16::load_array(Self::get(), low).deinterleave(high).into()
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn gather_rows(table: &[[f32; 4]], index: i32x16<Self>) -> [f32x16<Self>; 4] {
         // In units of eight bytes, the most that an x86 address can be scaled by.
         let index = (clamped(index, table.len(), 1) << 1u32).to_array();
@@ -175,7 +175,7 @@ pub(super) trait Isa: Simd {
     }
 
     /// Interleaves the first halves, and the second halves, of each block of four lanes.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn zip_blocks(a: f32x16<Self>, b: f32x16<Self>) -> [f32x16<Self>; 2] {
         let mut zipped = [[0.0; LANES]; 2];
         for start in [0, 4, 8, 12] {
@@ -197,7 +197,7 @@ pub(super) trait Isa: Simd {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn permute_and_compress<S: Isa>(
     [a, b]: [i32x16<S>; 2],
     mask: mask32x16<S>,

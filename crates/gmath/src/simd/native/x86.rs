@@ -5,18 +5,18 @@ use fearless_simd::{Avx2, Avx512, f32x8, i32x8};
 use std::arch::x86_64::*;
 
 impl Isa for Avx512 {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn permute(values: i32x16<Self>, index: i32x16<Self>) -> i32x16<Self> {
         // SAFETY: the arguments prove the instruction set.
         unsafe { _mm512_permutexvar_epi32(index.into(), values.into()) }.simd_into(values.simd)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn compress(values: i32x16<Self>, mask: mask32x16<Self>) -> i32x16<Self> {
         values.compress(mask)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn zip_blocks(a: f32x16<Self>, b: f32x16<Self>) -> [f32x16<Self>; 2] {
         let (simd, a, b) = (a.simd, a.into(), b.into());
         // SAFETY: the arguments prove the instruction set.
@@ -25,7 +25,7 @@ impl Isa for Avx512 {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn decode_srgb(bytes: i32x16<Self>) -> [i32x16<Self>; 3] {
         const ODD_BYTES: u64 = 0xAAAA_AAAA_AAAA_AAAA;
         let (simd, bytes): (_, __m512i) = (bytes.simd, bytes.into());
@@ -73,7 +73,7 @@ fn opaque(mut value: __m256i) -> __m256i {
 impl Isa for Avx2 {
     /// The compiler would turn a choice between new and stored lanes into a masked store, which
     /// on AMD's processors takes ten times as long as the choice and a plain one.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn before_store(values: i32x16<Self>) -> i32x16<Self> {
         let (low, high) = values.split();
         // SAFETY: the argument proves the instruction set.
@@ -81,7 +81,7 @@ impl Isa for Avx2 {
         i32x8::simd_from(values.simd, low).combine(high)
     }
     /// Shuffles across registers are costly here, so the order is worked out in bytes first.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn compress_in_order(
         pair: [i32x16<Self>; 2],
         mask: mask32x16<Self>,
@@ -121,7 +121,7 @@ impl Isa for Avx2 {
 
     const PAIR_ORDER: [usize; LANES] = [0, 1, 4, 5, 2, 3, 6, 7, 8, 9, 12, 13, 10, 11, 14, 15];
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn split_pairs(pairs: [u64; LANES]) -> [i32x16<Self>; 2] {
         let [a, b, c, d]: [__m256; 4] = bytemuck::cast(pairs);
         // SAFETY: the type proves the instruction set.
@@ -137,7 +137,7 @@ impl Isa for Avx2 {
         [first.simd_into(Self::get()), second.simd_into(Self::get())]
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn decode_srgb(bytes: i32x16<Self>) -> [i32x16<Self>; 3] {
         /// Each coefficient of all the pieces, twice over. Their arithmetic may wrap.
         const COEFFICIENTS: [[u16; 16]; 3] = {
@@ -187,7 +187,7 @@ impl Isa for Avx2 {
             (found[0][0].combine(found[0][1]), found[1][0].combine(found[1][1]));
         [first_and_third & 0xFFFF, second & 0xFFFF, first_and_third >> 16 & 0xFFFF]
     }
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn compress_into(values: i32x16<Self>, mask: mask32x16<Self>, out: &mut [i32; LANES]) {
         let (simd, (low, high), (low_mask, high_mask)) =
             (values.simd, values.split(), values.simd.split_mask32x16(mask));
@@ -205,7 +205,7 @@ impl Isa for Avx2 {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn permute(values: i32x16<Self>, index: i32x16<Self>) -> i32x16<Self> {
         let (low, high) = values.bitcast::<f32x16<Self>>().split();
         let mut halves: [i32x8<Self>; 2] = index.split().into();
@@ -224,12 +224,12 @@ impl Isa for Avx2 {
         halves[0].combine(halves[1])
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn compress(values: i32x16<Self>, mask: mask32x16<Self>) -> i32x16<Self> {
         values.compress(mask)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn zip_blocks(a: f32x16<Self>, b: f32x16<Self>) -> [f32x16<Self>; 2] {
         let (simd, (a0, a1), (b0, b1)) = (a.simd, a.split(), b.split());
         let (a0, a1, b0, b1) = (a0.into(), a1.into(), b0.into(), b1.into());
