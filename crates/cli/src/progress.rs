@@ -19,10 +19,10 @@ pub(crate) fn report(kind: &str, message: impl std::fmt::Display) {
     BAR.suspend(|| _ = writeln!(std::io::stderr(), "{line}"));
 }
 
-/// Says that this share of the work is done.
+/// Says that at least this share of the work is done.
 pub(crate) fn advance(share: f64) {
     static SHOWN: Once = Once::new();
-    BAR.set_position((share * STEPS as f64) as u64);
+    BAR.set_position(BAR.position().max((share * STEPS as f64) as u64));
     if BAR.elapsed() > PATIENCE {
         SHOWN.call_once(|| {
             let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {eta} left");

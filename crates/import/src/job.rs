@@ -59,18 +59,21 @@ impl Job<'_> {
     }
 
     /// [`Wanted::attach`], if textures are asked for at all.
-    pub(crate) fn attach<S: Eq + std::hash::Hash + Send, B: AsRef<[u8]>>(
+    pub(crate) fn attach<S: Eq + std::hash::Hash + Send + Sync, B: AsRef<[u8]>>(
         &mut self,
         wanted: Wanted<S>,
         scene: &mut Scene,
         fetch: impl Fn(&Folder, &S) -> Result<(String, B), String> + Sync,
-    ) {
+    ) -> Result<(), Error> {
         if self.options.skip_textures {
-            return scene.materials.iter_mut().for_each(|material| material.maps.clear());
+            scene.materials.iter_mut().for_each(|material| material.maps.clear());
+            return Ok(());
         }
-        for cause in wanted.attach(scene, |source| fetch(&self.folder, source)) {
+        let causes = wanted.attach(scene, |source| fetch(&self.folder, source));
+        for cause in causes.map_err(|cause| self.error(cause))? {
             self.warn(cause);
         }
+        Ok(())
     }
 }
 

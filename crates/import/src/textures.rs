@@ -8,7 +8,6 @@ use shade::Map;
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::io::Cursor;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 const LONGEST_SIDE: u32 = 16_384;
 
@@ -31,7 +30,7 @@ pub(crate) enum Role {
 /// The images that materials name so far, each by the place that it was given.
 pub(crate) struct Wanted<S>(HashMap<(S, Role), usize>);
 
-impl<S: Eq + Hash + Send> Wanted<S> {
+impl<S: Eq + Hash + Send + Sync> Wanted<S> {
     pub(crate) fn new() -> Self {
         Self(HashMap::new())
     }
@@ -42,17 +41,28 @@ impl<S: Eq + Hash + Send> Wanted<S> {
     }
 
     /// Decodes them on all threads, from the name and the bytes that `fetch` gives. Materials do
-    /// without those that fail, and the causes are given back.
+    /// without those that fail, and the causes are given back. It is an error if they are too large
+    /// together.
     pub(crate) fn attach<B: AsRef<[u8]>>(
         self,
         scene: &mut Scene,
         fetch: impl Fn(&S) -> Result<(String, B), String> + Sync,
-    ) -> Vec<String> {
-        let (mut sources, spent) = (Vec::from_iter(self.0), AtomicU64::new(0));
+    ) -> Result<Vec<String>, &'static str> {
+        let mut sources = Vec::from_iter(self.0);
+        let pixels = |((source, _), _): &((S, Role), usize)| {
+            let [width, height] = Encoded::open(fetch(source).ok()?.1.as_ref()).ok()?.size;
+            Some(u64::from(width) * u64::from(height))
+        };
+        // A few cannot reach the limit, and are spared being fetched twice.
+        if sources.len() as u64 * u64::from(LONGEST_SIDE).pow(2) > MOST_PIXELS
+            && sources.par_iter().filter_map(pixels).sum::<u64>() > MOST_PIXELS
+        {
+            return Err("its images come to more than 8 GiB");
+        }
         sources.sort_unstable_by_key(|it| it.1);
         let load = |((source, role), _)| {
             let (name, bytes) = fetch(&source)?;
-            let image = decode(bytes.as_ref(), &spent);
+            let image = Encoded::open(bytes.as_ref()).and_then(Encoded::decode);
             image.map(|it| cast(it, role)).map_err(|cause| format!("cannot decode {name}: {cause}"))
         };
         let (results, ()) = rayon::join(
@@ -84,7 +94,7 @@ impl<S: Eq + Hash + Send> Wanted<S> {
                 place.is_some()
             });
         }
-        causes
+        Ok(causes)
     }
 }
 
@@ -99,41 +109,56 @@ fn add_tangents(scene: &mut Scene) {
     }
 }
 
-fn decode(bytes: &[u8], spent: &AtomicU64) -> Result<Image, Box<dyn std::error::Error>> {
-    let admit = |(width, height): (u32, u32)| {
-        let pixels = u64::from(width) * u64::from(height);
-        if pixels == 0 || width.max(height) > LONGEST_SIDE {
-            Err(format!("it is {width}x{height}, and a side can be from 1 to {LONGEST_SIDE}"))
-        } else if spent.fetch_add(pixels, Ordering::Relaxed) + pixels > MOST_PIXELS {
-            Err("the model's images come to more than 8 GiB".into())
+/// An image file whose header has been read.
+struct Encoded<'a> {
+    size: [u32; 2],
+    content: Content<'a>,
+}
+
+enum Content<'a> {
+    Basis(&'a [u8]),
+    Other(Box<dyn ImageDecoder + 'a>),
+}
+
+impl<'a> Encoded<'a> {
+    fn open(bytes: &'a [u8]) -> Result<Self, Box<dyn std::error::Error>> {
+        let ((width, height), content) = if bytes.starts_with(b"\xabKTX 20") {
+            let size = basis_size(bytes).ok_or("its KTX2 header is not that of one flat image")?;
+            (size, Content::Basis(bytes))
         } else {
-            Ok([width, height])
+            // Of these formats only TGA has no signature.
+            let mut reader = ImageReader::with_format(Cursor::new(bytes), ImageFormat::Tga)
+                .with_guessed_format()?;
+            let mut limits = Limits::default();
+            limits.max_alloc = Some(2 << 30);
+            reader.limits(limits);
+            let decoder = reader.into_decoder()?;
+            (decoder.dimensions(), Content::Other(Box::new(decoder)))
+        };
+        if width.min(height) == 0 || width.max(height) > LONGEST_SIDE {
+            Err(format!("it is {width}x{height}, and a side can be from 1 to {LONGEST_SIDE}"))?;
         }
-    };
-    let (size, mut bytes) = if bytes.starts_with(b"\xabKTX 20") {
-        let fault = |cause| format!("it is not Basis Universal that can be read: {cause:?}");
-        let size =
-            admit(basis_size(bytes).ok_or("its KTX2 header is not that of one flat image")?)?;
-        // Its keys and values are of no use, and damaged ones lead the transcoder out of bounds.
-        let mut bare = bytes.to_vec();
-        bare[56..64].fill(0);
-        let texture = basisu::Transcoder::new(&bare).map_err(fault)?;
-        let (format, flags) = (basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE);
-        (size, texture.transcode_image(0, 0, 0, format, flags).map_err(fault)?)
-    } else {
-        // Of these formats only TGA has no signature.
-        let mut reader =
-            ImageReader::with_format(Cursor::new(bytes), ImageFormat::Tga).with_guessed_format()?;
-        let mut limits = Limits::default();
-        limits.max_alloc = Some(2 << 30);
-        reader.limits(limits);
-        let decoder = reader.into_decoder()?;
-        let size = admit(decoder.dimensions())?;
-        (size, rgba(decoder)?)
-    };
-    bytes.resize(4 * size[0] as usize * size[1] as usize, 0);
-    bytes.shrink_to_fit();
-    Ok(Image { size, pixels: bytemuck::cast_vec(bytes) })
+        Ok(Self { size: [width, height], content })
+    }
+
+    fn decode(self) -> Result<Image, Box<dyn std::error::Error>> {
+        let mut bytes = match self.content {
+            Content::Basis(bytes) => {
+                let fault =
+                    |cause| format!("it is not Basis Universal that can be read: {cause:?}");
+                // Its keys and values are of no use, and damaged ones lead the transcoder out of bounds.
+                let mut bare = bytes.to_vec();
+                bare[56..64].fill(0);
+                let texture = basisu::Transcoder::new(&bare).map_err(fault)?;
+                let (format, flags) = (basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE);
+                texture.transcode_image(0, 0, 0, format, flags).map_err(fault)?
+            }
+            Content::Other(decoder) => rgba(decoder)?,
+        };
+        bytes.resize(4 * self.size[0] as usize * self.size[1] as usize, 0);
+        bytes.shrink_to_fit();
+        Ok(Image { size: self.size, pixels: bytemuck::cast_vec(bytes) })
+    }
 }
 
 /// The size in a KTX2 header whose counts are plausible. The transcoder makes room by those unchecked.

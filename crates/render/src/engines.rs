@@ -45,10 +45,10 @@ pub(crate) enum Engines {
 impl Engines {
     pub(crate) fn new(stage: &Stage, engine: Engine) -> Result<Self, Error> {
         if engine == Engine::Raster {
-            return Ok(Self::Raster(Rasterizing::new(stage)));
+            return Ok(Self::Raster(Rasterizing::new(stage, |_| true)?));
         }
         let has_loose = stage.scene.shapes.iter().any(|it| is_loose(&it.form));
-        let overlay = has_loose.then(|| Rasterizing::new(stage));
+        let overlay = has_loose.then(|| Rasterizing::new(stage, is_loose)).transpose()?;
         Ok(Self::Trace { tree: Tree::new(&stage.scene)?, overlay, spare: Vec::new() })
     }
 

@@ -27,6 +27,9 @@ pub enum Error {
     /// What is to be [shown](crate::Show::engine) takes this other engine.
     #[error("that view needs the engine `{0}`")]
     Engine(crate::Engine),
+    /// There is too much for the rasterizer, which draws each copy of a shape anew.
+    #[error("counting copies, there are more than 10 billion primitives to rasterize")]
+    Copies,
     /// An image cannot be a texture.
     #[error(transparent)]
     Texture(#[from] texel::Error),

@@ -1,6 +1,6 @@
 //! Making sure that no output replaces an input, or another output of the same call.
 
-use super::{Outputs, destination, is_standard_stream, persist};
+use super::{Outputs, destination, is_device, is_standard_stream, persist};
 use anyhow::{Result, ensure};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -33,7 +33,7 @@ impl Claims {
     pub(crate) fn write(&mut self, output: &Path) -> Result<()> {
         let real = destination(output)?;
         self.check_unread(&real, output)?;
-        let is_device = !is_standard_stream(output) && real.exists() && !real.is_file();
+        let is_device = !is_standard_stream(output) && is_device(&real);
         ensure!(
             is_device || self.written.insert(real),
             "{}: it would replace another output of this call",

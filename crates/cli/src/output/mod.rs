@@ -6,7 +6,7 @@ pub(crate) use claims::{Claims, Replacements};
 
 use anyhow::{Context, Result, anyhow, bail};
 use npyz::WriterBuilder;
-use std::io::{BufWriter, Write};
+use std::io::{BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
@@ -31,6 +31,24 @@ pub(crate) fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+/// Or a pipe. Those are to be written to, not replaced.
+fn is_device(destination: &Path) -> bool {
+    destination.exists() && !destination.is_file()
+}
+
+fn buffered(
+    sink: &mut dyn Write,
+    content: impl FnOnce(&mut dyn Write) -> Result<()>,
+) -> Result<()> {
+    let mut sink = BufWriter::with_capacity(1 << 16, sink);
+    content(&mut sink)?;
+    Ok(sink.flush()?)
+}
+
+fn failure(path: &Path, error: &anyhow::Error) -> anyhow::Error {
+    anyhow!("{}: cannot write it: {}", path.display(), error.root_cause())
+}
+
 /// Files that are written beside their destinations, and moved there once all are whole.
 #[derive(Default)]
 pub(crate) struct Outputs(Vec<(TempPath, PathBuf)>);
@@ -41,18 +59,13 @@ impl Outputs {
         path: &Path,
         content: impl FnOnce(&mut dyn Write) -> Result<()>,
     ) -> Result<()> {
-        let fill = |sink: &mut dyn Write| {
-            let mut sink = BufWriter::with_capacity(1 << 16, sink);
-            content(&mut sink)?;
-            Ok(sink.flush()?)
-        };
+        let fill = |sink: &mut dyn Write| buffered(sink, content);
         let destination = destination(path)?;
         let write = || {
             if is_standard_stream(path) {
                 return fill(&mut std::io::stdout().lock());
             }
-            // A device or a pipe is to be written to, not replaced.
-            if destination.exists() && !destination.is_file() {
+            if is_device(&destination) {
                 return fill(&mut std::fs::File::create(&destination)?);
             }
             let mut builder = tempfile::Builder::new();
@@ -68,8 +81,28 @@ impl Outputs {
             self.0.push((file.into_temp_path(), destination));
             anyhow::Ok(())
         };
-        write()
-            .map_err(|error| anyhow!("{}: cannot write it: {}", path.display(), error.root_cause()))
+        write().map_err(|error| failure(path, &error))
+    }
+
+    /// As [`Self::write`], for content that is long in coming. It gathers in a file with no name, so
+    /// that nothing is left behind if the process is killed meanwhile.
+    pub(crate) fn write_slowly(
+        &mut self,
+        path: &Path,
+        content: impl FnOnce(&mut dyn Write) -> Result<()>,
+    ) -> Result<()> {
+        let destination = destination(path)?;
+        if is_standard_stream(path) || is_device(&destination) {
+            return self.write(path, content);
+        }
+        let gather = || {
+            let mut file = tempfile::tempfile_in(destination.parent().unwrap_or(&destination))?;
+            buffered(&mut file, content)?;
+            file.rewind()?;
+            anyhow::Ok(file)
+        };
+        let mut file = gather().map_err(|error| failure(path, &error))?;
+        self.write(path, |sink| Ok(std::io::copy(&mut file, sink).map(drop)?))
     }
 
     pub(crate) fn write_array<T: npyz::AutoSerialize + bytemuck::Pod>(

@@ -16,7 +16,7 @@ use crate::values;
 use anyhow::Result;
 use model::Model;
 use render::{Calibration, Environment};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use writers::Writers;
 
 /// What is read once for all the models.
@@ -49,16 +49,35 @@ impl Render {
             environment,
         };
         let replacements = Replacements::among(&self.files, self.reading.root.as_deref());
-        let has_failed = AtomicBool::new(false);
+        let (has_failed, aside) = (AtomicBool::new(false), &AtomicUsize::new(0));
+        let fail = &|error: anyhow::Error| {
+            has_failed.store(true, Relaxed);
+            report("error", format_args!("{error:#}"));
+        };
         std::thread::scope(|scope| {
-            let writers = Writers::new(scope, &replacements, &has_failed);
-            for (index, file) in self.files.iter().enumerate() {
-                progress::advance(index as f64 / self.files.len() as f64);
-                if let Err(error) = (Model { shared, file, index }).run(&mut claims, &writers) {
-                    has_failed.store(true, Relaxed);
-                    report("error", format_args!("{error:#}"));
+            let writers = &Writers::new(scope, &replacements, &has_failed);
+            // Models are read in order, so it is always the same one that loses a claim.
+            rayon::in_place_scope(|pool| {
+                for (index, file) in self.files.iter().enumerate() {
+                    progress::advance(index as f64 / self.files.len() as f64);
+                    let has_room = || {
+                        index + 1 < self.files.len()
+                            && aside.load(Relaxed) < 2 * (rayon::current_num_threads() - 1)
+                    };
+                    match (Model { shared, file, index }).read(&mut claims) {
+                        Ok(Some(job)) if has_room() && job.is_small() => {
+                            aside.fetch_add(1, Relaxed);
+                            pool.spawn(move |_| {
+                                job.run(writers).unwrap_or_else(fail);
+                                aside.fetch_sub(1, Relaxed);
+                            });
+                        }
+                        Ok(Some(job)) => job.run(writers).unwrap_or_else(fail),
+                        Ok(None) => {}
+                        Err(error) => fail(error),
+                    }
                 }
-            }
+            });
         });
         progress::finish();
         let errors = replacements.settle(&claims);

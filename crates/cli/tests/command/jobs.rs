@@ -55,6 +55,22 @@ fn a_bad_model_is_reported_and_the_rest_are_done_and_then_skipped() {
 }
 
 #[test]
+fn models_that_are_drawn_at_once_are_as_they_are_alone() {
+    let folder = Folder::new();
+    let names = Vec::from_iter((1..=12).map(|it| format!("{it}.obj")));
+    for (lean, name) in names.iter().enumerate() {
+        folder.write(name, format!("{MODEL}v {lean} 3 0\nf 3 4 8\n"));
+    }
+    for options in ["--size 40x30 --engine raster", "--size 40x30 --engine trace"] {
+        folder.run(&format!("render {} -o {{name}}.png --threads 4 {options}", names.join(" ")));
+        for name in &names {
+            let alone = folder.run(&format!("render {name} -o - --threads 1 {options}"));
+            assert!(alone == folder.read(&name.replace("obj", "png")), "{name} {options}");
+        }
+    }
+}
+
+#[test]
 fn no_output_replaces_a_texture_of_any_model_or_another_output() {
     let folder = Folder::new();
     folder.run("render a.obj -o a.png --size 8x8");

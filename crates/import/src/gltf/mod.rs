@@ -35,7 +35,7 @@ pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Error> {
     job.scenes = root.scenes.iter().map(|it| it.name.clone().unwrap_or_default()).collect();
     job.note_collapsed(rest.collapsed);
     rest.causes.into_iter().for_each(|cause| job.warn(cause));
-    job.attach(rest.images, &mut scene, |folder, &index| document.image(index, folder));
+    job.attach(rest.images, &mut scene, |folder, &index| document.image(index, folder))?;
     let unknown = root
         .extensions_used
         .iter()

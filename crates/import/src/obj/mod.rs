@@ -74,7 +74,7 @@ pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Error> {
         job.warnings
             .push(job.at(line_of(*at), format!("there is no material `{name}`; drawn in grey")));
     }
-    job.attach(wanted, &mut scene, |folder, (library, name)| folder.beside(library).image(name));
+    job.attach(wanted, &mut scene, |folder, (library, name)| folder.beside(library).image(name))?;
     Ok(scene)
 }
 

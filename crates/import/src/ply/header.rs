@@ -108,6 +108,9 @@ impl Header {
             header.end = bytes.len().min(header.end + end + ending);
             let statement = String::from_utf8_lossy(&rest[..end]);
             match (statements, &*statement.trim().to_lowercase()) {
+                _ if rest.is_empty() && bytes.len() == super::LONGEST_HEADER => {
+                    return Err((line, "there is no `end_header` in its first MiB".into()));
+                }
                 _ if rest.is_empty() => return Err((line, "it ends before `end_header`".into())),
                 (_, "") => continue,
                 (0, "ply") => {}

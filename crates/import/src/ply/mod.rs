@@ -36,7 +36,7 @@ pub(crate) fn read(source: Source, job: &mut Job) -> Result<Scene, Error> {
         let maps = vec![(Map::Color, TextureUse::new(wanted.place(name, Role::Plain)))];
         scene.materials[0] = scene::Material { maps, ..crate::plain_material(true) };
     }
-    job.attach(wanted, &mut scene, |folder, name| folder.image(name));
+    job.attach(wanted, &mut scene, |folder, name| folder.image(name))?;
     if header.textures.len() > 1 {
         job.warn("it has several textures, and all is drawn with the first");
     }

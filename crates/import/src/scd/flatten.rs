@@ -5,7 +5,7 @@ use crate::plain_material;
 use gmath::color::Encoding;
 use gmath::glam::{DMat4, DVec4};
 use gmath::{Vec3, Window};
-use scene::{Field, Object, Scene, Shape, View};
+use scene::{Field, Form, Object, Scene, Shape, View};
 use shade::{Beam, Light, Material, Physical};
 use std::collections::HashMap;
 
@@ -81,7 +81,7 @@ pub(super) fn scene(graph: Graph) -> Result<Scene, String> {
     }
     scene.lights.extend(ambient.map(Light::ambient));
 
-    let (mut shapes, mut primitives) = (HashMap::new(), 0);
+    let (mut shapes, mut forms) = (HashMap::new(), Vec::new());
     for (node, transform, tint) in placed {
         let Node::Shape(form, material) = graph.nodes[node] else { continue };
         // With no lights it is one of the course's drawings, whose instances have the colours.
@@ -95,13 +95,8 @@ pub(super) fn scene(graph: Graph) -> Result<Scene, String> {
                     (None, None) if scene.lights.is_empty() => plain_material(false),
                     (None, None) => Material::matte(Vec3::ZERO).into(),
                 });
-                primitives += graph.forms[form].primitive_count();
-                scene.shapes.push(Shape {
-                    form: graph.forms[form].clone(),
-                    material: scene.materials.len() - 1,
-                    numbers: Vec::new(),
-                });
-                scene.shapes.len() - 1
+                forms.push(&graph.forms[form]);
+                forms.len() - 1
             });
         let affine = transform * transform.w_axis.w.recip();
         if !affine.row(3).abs_diff_eq(DVec4::W, 1e-9) || !affine.as_mat4().is_finite() {
@@ -109,10 +104,17 @@ pub(super) fn scene(graph: Graph) -> Result<Scene, String> {
                 "a shape is placed by a matrix that is too large, or whose last row is not 0 0 0 1"
                     .into(),
             );
-        } else if primitives > MOST_TRIANGLES {
-            return Err("its meshes have more than 200 million triangles".into());
         }
         scene.objects.push(Object::new(shape, affine.as_mat4()));
     }
+    if forms.iter().map(|it| it.primitive_count()).sum::<usize>() > MOST_TRIANGLES {
+        return Err("its meshes have more than 200 million triangles".into());
+    }
+    let copy = |(material, form): (usize, &Form)| Shape {
+        form: form.clone(),
+        material,
+        numbers: Vec::new(),
+    };
+    scene.shapes = forms.into_iter().enumerate().map(copy).collect();
     Ok(scene)
 }

@@ -21,13 +21,16 @@ use paint::{Measure, Paint};
 use post::Tone;
 use raster::{Blend, Compare, Cull, Rasterizer, Target};
 use rayon::prelude::*;
-use scene::Alpha;
+use scene::{Alpha, Form, Scene};
 use shade::Light;
 use shader::drawable;
 use shadow::ShadowMap;
 use texel::{Content, Image, Texture};
 
 const MOST_SHADOWS: usize = 8;
+
+/// A small file of many copies could otherwise take years.
+const MOST_PRIMITIVES: u64 = 10_000_000_000;
 
 /// The grey of a wireframe.
 const INK: f32 = 0.08;
@@ -46,11 +49,21 @@ pub(crate) struct Rasterizing {
 }
 
 impl Rasterizing {
-    pub(crate) fn new(stage: &Stage) -> Self {
+    /// It is to draw those shapes for which `is_drawn` holds.
+    pub(crate) fn new(stage: &Stage, is_drawn: fn(&Form) -> bool) -> Result<Self, Error> {
+        let Scene { shapes, objects, .. } = &stage.scene;
         let tessellations =
-            stage.scene.shapes.par_iter().map(|it| tessellation::tessellated(&it.form)).collect();
+            Vec::from_par_iter(shapes.par_iter().map(|it| tessellation::tessellated(&it.form)));
+        let primitives = |shape: usize| match &tessellations[shape] {
+            Some(mesh) => mesh.triangles.len() as u64,
+            None => shapes[shape].form.primitive_count() as u64,
+        };
+        let drawn = objects.iter().map(|it| it.shape).filter(|&it| is_drawn(&shapes[it].form));
+        if drawn.map(primitives).sum::<u64>() > MOST_PRIMITIVES {
+            return Err(Error::Copies);
+        }
         let (rasterizer, shadows, backdrop, measures) = Default::default();
-        Self { tessellations, rasterizer, shadows, backdrop, measures }
+        Ok(Self { tessellations, rasterizer, shadows, backdrop, measures })
     }
 
     pub(crate) fn forget_shadows(&mut self) {
