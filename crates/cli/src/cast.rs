@@ -1,9 +1,11 @@
 use crate::common::Reading;
+use crate::npy;
 use crate::output::{Claims, Outputs};
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use gmath::{DVec3, Ray};
+use rayon::prelude::*;
 use render::{Caster, Strike};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 const EXAMPLE: &str = "Example:
   durer cast chair.obj --rays rays.npy -o hits.npy";
@@ -30,7 +32,7 @@ pub(crate) struct Cast {
     pub(crate) reading: Reading,
 }
 
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable, npyz::Serialize, npyz::AutoSerialize)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Record {
     t: f32,
@@ -38,6 +40,11 @@ struct Record {
     primitive: i32,
     u: f32,
     v: f32,
+}
+
+impl npy::Element for Record {
+    const DESCRIPTION: &str =
+        "[('t', '<f4'), ('instance', '<i4'), ('primitive', '<i4'), ('u', '<f4'), ('v', '<f4')]";
 }
 
 impl From<Option<Strike>> for Record {
@@ -57,50 +64,24 @@ impl Cast {
         warnings.iter().for_each(|warning| crate::progress::report("warning", warning));
         Claims::reading(files.iter().chain([&self.file, &self.rays]).map(|it| &**it))
             .write(&self.output)?;
-        let rays =
-            read_rays(&self.rays, scene.origin).with_context(|| self.rays.display().to_string())?;
+        let name = || self.rays.display().to_string();
+        let bytes = std::fs::read(&self.rays).with_context(name)?;
+        let rays = npy::Table::read(&bytes).with_context(name)?;
         let caster = Caster::new(&scene).with_context(|| self.file.display().to_string())?;
-        let records = rays
-            .chunks(BATCH)
-            .map(|rays| caster.cast(rays).into_iter().map(Record::from).collect());
+        let ray = |row| {
+            let [x, y, z, direction @ ..]: [f64; 6] = rays.row(row);
+            Ray::new(
+                (DVec3::new(x, y, z) - scene.origin).as_vec3(),
+                DVec3::from(direction).as_vec3(),
+            )
+        };
+        let records = (0..rays.rows).step_by(BATCH).map(|first| {
+            let batch =
+                Vec::from_par_iter((first..rays.rows.min(first + BATCH)).into_par_iter().map(ray));
+            caster.cast(&batch).into_iter().map(Record::from).collect()
+        });
         let mut outputs = Outputs::default();
-        outputs.write_array(&self.output, &[rays.len() as u64], records)?;
+        outputs.write_array(&self.output, &[rays.rows as u64], records)?;
         outputs.finish()
     }
-}
-
-/// The rays, as seen from `origin`.
-fn read_rays(path: &Path, origin: DVec3) -> Result<Vec<Ray>> {
-    let bytes = std::fs::read(path)?;
-    let mut data = &bytes[..];
-    let header = npyz::NpyHeader::from_reader(&mut data).map_err(|cause| {
-        anyhow::anyhow!(
-            "not a NumPy array: {}",
-            cause.to_string().lines().next().unwrap_or_default()
-        )
-    })?;
-    let (&[count, 6], npyz::DType::Plain(kind)) = (header.shape(), header.dtype()) else {
-        bail!("expected an Nx6 array of numbers, not one of shape {:?}", header.shape());
-    };
-    let width = kind.size_field();
-    if kind.type_char() != npyz::TypeChar::Float || ![4, 8].contains(&width) {
-        bail!("expected float32 or float64, not {kind}");
-    }
-    if count > data.len() as u64 / (6 * width) {
-        bail!("it is too short for its {count} rays");
-    }
-    let [row, column] = [0, 1].map(|axis| header.strides()[axis] as usize);
-    let array = npyz::NpyFile::with_header(header, data);
-    let ray = |i: usize, at: &dyn Fn(usize) -> f64| {
-        let [start, direction] =
-            [0, 3].map(|first| DVec3::from([0, 1, 2].map(|c| at(i * row + (first + c) * column))));
-        Ray::new((start - origin).as_vec3(), direction.as_vec3())
-    };
-    Ok(if width == 4 {
-        let numbers = array.into_vec::<f32>()?;
-        (0..count as usize).map(|i| ray(i, &|at| numbers[at].into())).collect()
-    } else {
-        let numbers = array.into_vec::<f64>()?;
-        (0..count as usize).map(|i| ray(i, &|at| numbers[at])).collect()
-    })
 }

@@ -4,8 +4,8 @@ mod claims;
 
 pub(crate) use claims::{Claims, Replacements};
 
+use crate::npy;
 use anyhow::{Context, Result, anyhow, bail};
-use npyz::WriterBuilder;
 use std::io::{BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 use tempfile::TempPath;
@@ -105,23 +105,13 @@ impl Outputs {
         self.write(path, |sink| Ok(std::io::copy(&mut file, sink).map(drop)?))
     }
 
-    pub(crate) fn write_array<T: npyz::AutoSerialize + bytemuck::Pod>(
+    pub(crate) fn write_array<T: npy::Element>(
         &mut self,
         path: &Path,
         shape: &[u64],
         runs: impl IntoIterator<Item = Vec<T>>,
     ) -> Result<()> {
-        self.write(path, |sink| {
-            // It writes just the header here. It would write the values one at a time.
-            drop(
-                npyz::WriteOptions::<T>::new()
-                    .default_dtype()
-                    .shape(shape)
-                    .writer(&mut *sink)
-                    .begin_nd()?,
-            );
-            Ok(runs.into_iter().try_for_each(|run| sink.write_all(bytemuck::cast_slice(&run)))?)
-        })
+        self.write(path, |sink| npy::write(sink, shape, runs))
     }
 
     pub(crate) fn finish(self) -> Result<()> {
