@@ -4,6 +4,7 @@
 mod error;
 mod folder;
 mod gltf;
+mod images;
 mod job;
 mod nff;
 mod obj;

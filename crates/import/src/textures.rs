@@ -1,15 +1,12 @@
 //! What textured materials need: their images, and tangents under their normal maps.
 
+use crate::images::{Encoded, LONGEST_SIDE};
 use gmath::Vec3;
-use image::{ColorType, ImageDecoder, ImageFormat, ImageReader, Limits};
 use rayon::prelude::*;
 use scene::{Finish, Image, Scene};
 use shade::Map;
 use std::collections::HashMap;
 use std::hash::Hash;
-use std::io::Cursor;
-
-const LONGEST_SIDE: u32 = 16_384;
 
 /// In all of a model's images.
 const MOST_PIXELS: u64 = 2 << 30;
@@ -107,94 +104,6 @@ fn add_tangents(scene: &mut Scene) {
         let own = 0..mesh.map_or(0, |it| it.positions.len() - copies.len()) as u32;
         deformation.pick_vertices(&Vec::from_iter(own.chain(copies.iter().copied())));
     }
-}
-
-/// An image file whose header has been read.
-struct Encoded<'a> {
-    size: [u32; 2],
-    content: Content<'a>,
-}
-
-enum Content<'a> {
-    Basis(&'a [u8]),
-    Other(Box<dyn ImageDecoder + 'a>),
-}
-
-impl<'a> Encoded<'a> {
-    fn open(bytes: &'a [u8]) -> Result<Self, Box<dyn std::error::Error>> {
-        let ((width, height), content) = if bytes.starts_with(b"\xabKTX 20") {
-            let size = basis_size(bytes).ok_or("its KTX2 header is not that of one flat image")?;
-            (size, Content::Basis(bytes))
-        } else {
-            // Of these formats only TGA has no signature.
-            let mut reader = ImageReader::with_format(Cursor::new(bytes), ImageFormat::Tga)
-                .with_guessed_format()?;
-            let mut limits = Limits::default();
-            limits.max_alloc = Some(2 << 30);
-            reader.limits(limits);
-            let decoder = reader.into_decoder()?;
-            (decoder.dimensions(), Content::Other(Box::new(decoder)))
-        };
-        if width.min(height) == 0 || width.max(height) > LONGEST_SIDE {
-            Err(format!("it is {width}x{height}, and a side can be from 1 to {LONGEST_SIDE}"))?;
-        }
-        Ok(Self { size: [width, height], content })
-    }
-
-    fn decode(self) -> Result<Image, Box<dyn std::error::Error>> {
-        let mut bytes = match self.content {
-            Content::Basis(bytes) => {
-                let fault =
-                    |cause| format!("it is not Basis Universal that can be read: {cause:?}");
-                // Its keys and values are of no use, and damaged ones lead the transcoder out of bounds.
-                let mut bare = bytes.to_vec();
-                bare[56..64].fill(0);
-                let texture = basisu::Transcoder::new(&bare).map_err(fault)?;
-                let (format, flags) = (basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE);
-                texture.transcode_image(0, 0, 0, format, flags).map_err(fault)?
-            }
-            Content::Other(decoder) => rgba(decoder)?,
-        };
-        bytes.resize(4 * self.size[0] as usize * self.size[1] as usize, 0);
-        bytes.shrink_to_fit();
-        Ok(Image { size: self.size, pixels: bytemuck::cast_vec(bytes) })
-    }
-}
-
-/// The size in a KTX2 header whose counts are plausible. The transcoder makes room by those unchecked.
-fn basis_size(bytes: &[u8]) -> Option<(u32, u32)> {
-    let words: [u32; 26] = bytemuck::pod_read_unaligned(bytes.get(..104)?);
-    let [_, _, _, _, _, width, height, depth, layers, faces, levels, .., unpacked, _] =
-        words.map(u32::from_le);
-    let blocks = u64::from(width.div_ceil(4)) * u64::from(height.div_ceil(4));
-    let is_plain = depth.max(layers).max(faces) <= 1 && levels <= 16;
-    // The header ends in five offsets and lengths of 64 bits.
-    let is_small = words[17..].iter().step_by(2).all(|&high| high == 0);
-    (is_plain && is_small && u64::from(unpacked) <= blocks.saturating_mul(16))
-        .then_some((width, height))
-}
-
-fn rgba(decoder: impl ImageDecoder) -> image::ImageResult<Vec<u8>> {
-    let (kind, length) = (decoder.color_type(), decoder.total_bytes() as usize);
-    if !matches!(kind, ColorType::Rgb8 | ColorType::Rgba8) {
-        return Ok(image::DynamicImage::from_decoder(decoder)?.into_rgba8().into_raw());
-    }
-    // The usual kinds need no second buffer.
-    let count = length / usize::from(kind.channel_count());
-    let mut bytes = gmath::zeroed_vec(4 * count);
-    decoder.read_image(&mut bytes[..length])?;
-    // From the back, so that no pixel is written over before it has been read.
-    const RUN: usize = 1024;
-    let mut packed = [0; 3 * RUN + 1];
-    for first in (0..count).step_by(RUN).rev().take_while(|_| kind == ColorType::Rgb8) {
-        let run = RUN.min(count - first);
-        packed[..3 * run].copy_from_slice(&bytes[3 * first..][..3 * run]);
-        let pixels = bytes[4 * first..][..4 * run].as_chunks_mut().0;
-        for (pixel, own) in pixels.iter_mut().zip(packed.array_windows().step_by(3)) {
-            *pixel = (u32::from_le_bytes(*own) | 0xff << 24).to_le_bytes();
-        }
-    }
-    Ok(bytes)
 }
 
 fn cast(mut image: Image, role: Role) -> Image {
