@@ -218,13 +218,11 @@ fn pair_up(halves: &mut [Half], vertex_count: usize) -> Vec<u32> {
         *start -= 1;
         lists[*start as usize] = u64::from(half.origin.max(half.target)) << 32 | number as u64;
     }
-    let mut edges = Vec::with_capacity(halves.len() / 2);
     for &[start, end] in starts.array_windows() {
         let list = &mut lists[start as usize..end as usize];
         list.sort_unstable();
         for same in list.chunk_by(|a, b| a >> 32 == b >> 32) {
-            same.iter().for_each(|&it| halves[it as u32 as usize].edge = edges.len() as u32);
-            edges.push(same[0] as u32);
+            same.iter().for_each(|&it| halves[it as u32 as usize].edge = same[0] as u32);
             if let &[a, b] = same
                 && let [a, b] = [a as u32, b as u32]
                 && halves[a as usize].origin != halves[b as usize].origin
@@ -232,6 +230,13 @@ fn pair_up(halves: &mut [Half], vertex_count: usize) -> Vec<u32> {
                 (halves[a as usize].twin, halves[b as usize].twin) = (b, a);
             }
         }
+    }
+    // So far `edge` is an edge's first half. Numbering in that order keeps neighbours near in memory.
+    let mut edges = Vec::with_capacity(halves.len() / 2);
+    for number in 0..halves.len() {
+        let first = halves[number].edge as usize;
+        halves[number].edge = if first == number { edges.len() as u32 } else { halves[first].edge };
+        edges.extend((first == number).then_some(number as u32));
     }
     edges
 }
