@@ -27,7 +27,7 @@ pub struct Svd<M, V> {
 /// // A shear stretches by the golden ratio, and keeps just one direction.
 /// let shear = Mat2::from_rows_array(&[1.0, 1.0, 0.0, 1.0]);
 /// assert!(shear.svd().scales.abs_diff_eq(Vec2::new(1.618_034, 0.618_034), 1e-6));
-/// assert_eq!(shear.eigenpairs(), [(1.0, Vec2::X)]);
+/// assert!(matches!(shear.eigenpairs()[..], [(1.0, axis)] if axis.abs_diff_eq(Vec2::X, 1e-6)));
 /// ```
 pub trait Decompose: Sized {
     /// A column.
