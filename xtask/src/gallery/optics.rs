@@ -25,6 +25,16 @@ pub(super) fn phong_terms() -> Result<RgbaImage> {
     picture(&scene, &head_on([1.5, 0.0], 1.0), Engine::Trace, [448, 112])
 }
 
+/// The plane y = 0. One quad out to the horizon would leave too few digits for what is near.
+fn add_plain(scene: &mut Scene, material: &scene::Material) {
+    let cuts = [-5000.0, -200.0, -16.0, 16.0, 200.0, 5000.0];
+    for &[left, right] in cuts.array_windows() {
+        for &[back, front] in cuts.array_windows() {
+            scene.add(Form::Mesh(floor([left, back], [right, front])), material.clone());
+        }
+    }
+}
+
 /// An unlit checkerboard at this height, under a blue sky.
 fn board(height: f32) -> Scene {
     let lights = vec![Light::ambient(Vec3::ZERO)];
@@ -32,14 +42,16 @@ fn board(height: f32) -> Scene {
         Scene { lights, background: Some(Vec3::new(0.35, 0.6, 1.0)), ..Scene::default() };
     let tiles =
         painted(&mut scene, checker([[235, 215, 160], [30, 90, 100]]), Finish::Unlit(Vec3::ONE));
-    scene.add(Form::Mesh(floor([-5000.0; 2], [5000.0; 2])), tiles);
-    scene.objects[0].transform = Mat4::from_translation(height * Vec3::Y);
+    add_plain(&mut scene, &tiles);
+    for object in &mut scene.objects {
+        object.transform = Mat4::from_translation(height * Vec3::Y);
+    }
     scene
 }
 
 pub(super) fn total_internal_reflection() -> Result<RgbaImage> {
     let mut scene = board(-2.0);
-    scene.add(Form::Mesh(floor([-5000.0; 2], [5000.0; 2])), Material::glass(1.33));
+    add_plain(&mut scene, &Material::glass(1.33).into());
     scene.add(ball([0.6, 1.0, -3.5], 0.7), Finish::Unlit(Vec3::new(0.9, 0.1, 0.05)));
     scene.add(ball([-1.2, -0.55, -2.4], 0.25), Finish::Unlit(Vec3::new(1.0, 0.5, 0.0)));
     picture(&scene, &looking([0.0, -1.2, 0.0], [0.0, -0.55, -1.0], 95.0), Engine::Trace, [320, 240])
