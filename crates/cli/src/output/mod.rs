@@ -71,9 +71,11 @@ impl Outputs {
             let mut builder = tempfile::Builder::new();
             #[cfg(unix)]
             builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+            // Its error would name the temporary file.
             let mut file = builder
                 .prefix(".durer")
-                .tempfile_in(destination.parent().unwrap_or(&destination))?;
+                .tempfile_in(destination.parent().unwrap_or(&destination))
+                .map_err(|it| std::io::Error::from(it.kind()))?;
             if let Ok(earlier) = destination.metadata() {
                 file.as_file().set_permissions(earlier.permissions())?;
             }

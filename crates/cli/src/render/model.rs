@@ -52,10 +52,13 @@ impl<'a> Model<'a> {
     }
 
     /// `None` if it is to be skipped.
-    fn due(&self, template: Option<&Template>, frame: usize) -> Option<PathBuf> {
-        let path = template?.path(self.file, frame);
-        template?.make_folders(&path);
-        Some(path).filter(|path| !self.is_done(path))
+    fn due(&self, template: Option<&Template>, frame: usize) -> Result<Option<PathBuf>> {
+        let Some(template) = template else { return Ok(None) };
+        let path = template.path(self.file, frame);
+        template
+            .make_folders(&path)
+            .with_context(|| format!("{}: cannot make its folder", path.display()))?;
+        Ok(Some(path).filter(|path| !self.is_done(path)))
     }
 
     fn name(&self) -> String {
@@ -79,11 +82,16 @@ impl<'a> Model<'a> {
             .with_context(|| self.name())?;
 
         let is_film = sequence.frames.len() > 1 && !options.output.has_frame();
-        let due = |frame| (frame, options.frame_outputs().map(|it| self.due(it, frame)));
-        let mut frames = Vec::from_iter(sequence.frames.clone().map(due));
+        let due = |frame| {
+            let [picture, depth, normal, id] =
+                options.frame_outputs().map(|it| self.due(it, frame));
+            Ok((frame, [picture?, depth?, normal?, id?]))
+        };
+        let mut frames = sequence.frames.clone().map(due).collect::<Result<Vec<_>>>()?;
         let film = frames[0].1[0].clone().filter(|_| is_film);
         frames.retain(|(_, due)| due.iter().any(Option::is_some));
         let [names, stats] = options.model_outputs().map(|it| self.due(it, 0));
+        let (names, stats) = (names?, stats?);
         let own = frames.iter().flat_map(|it| &it.1[usize::from(is_film)..]);
         own.chain([&film, &names, &stats]).flatten().try_for_each(|path| claims.write(path))?;
         Ok(Some(Job { model: self, scene, format, sequence, frames, film, names, stats, load }))

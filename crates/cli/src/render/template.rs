@@ -59,15 +59,15 @@ impl Template {
     }
 
     /// Makes the folders of one of its paths, if they are named after the model or the frame.
-    pub(super) fn make_folders(&self, path: &Path) {
+    pub(super) fn make_folders(&self, path: &Path) -> std::io::Result<()> {
         let later = self.parts.iter().skip_while(|part| matches!(part, Part::Text(_)));
         if later
             .into_iter()
             .any(|part| matches!(part, Part::Text(text) if text.contains(std::path::is_separator)))
         {
-            // If this fails, so does writing there, with a message.
-            _ = path.parent().map(std::fs::create_dir_all);
+            return path.parent().map_or(Ok(()), std::fs::create_dir_all);
         }
+        Ok(())
     }
 
     pub(super) fn path(&self, model: &Path, frame: usize) -> PathBuf {

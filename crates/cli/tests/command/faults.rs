@@ -150,6 +150,8 @@ fn a_write_that_fails_says_why_and_costs_no_earlier_output() {
         assert_fails(&mut call, "earlier.png: cannot write it: File too large");
     }
     assert_fails(&mut folder.call_after("exec >/dev/full", "info a.obj"), "No space");
+    let mut call = folder.call_after(":", "render a.obj -o {name}.obj/a.png");
+    assert_fails(&mut call, "a.obj/a.png: cannot make its folder");
     assert_eq!(folder.read("earlier.png"), b"earlier");
     assert_eq!(folder.names(), ["a.obj", "a.png", "earlier.png"]);
 }
