@@ -49,6 +49,14 @@ fn blend<T: Copy + Add<Output = T> + Mul<f32, Output = T>>(
     Some(a? * (1.0 - hit.u - hit.v) + b? * hit.u + c? * hit.v)
 }
 
+/// Through the centre of a pixel of a `region`, in a picture of this `size`.
+fn central_ray(camera: &Camera, size: [u32; 2], region: &Region, pixel: [usize; 2]) -> Ray {
+    let along = |axis: usize| {
+        ((region.corner[axis] as usize + pixel[axis]) as f32 + 0.5) / size[axis] as f32
+    };
+    camera.ray(along(0), along(1))
+}
+
 /// Light must get out of solid glass again, whatever its material says of its back.
 fn is_one_sided(material: &Material) -> bool {
     let is_thin = matches!(material.finish, Finish::Physical(it) if it.thickness == 0.0);
@@ -154,12 +162,9 @@ impl Tree {
     /// The colours of [`Show::BvhCost`](crate::Show::BvhCost).
     pub(crate) fn costs(&self, Pass { camera, size, region, .. }: &Pass, pixels: &mut [[f32; 4]]) {
         pixels.par_chunks_mut(region.size[0] as usize).enumerate().for_each(|(y, row)| {
-            let along = |axis: usize, at: usize| {
-                ((region.corner[axis] as usize + at) as f32 + 0.5) / size[axis] as f32
-            };
             for (x, pixel) in row.iter_mut().enumerate() {
                 let Cost { nodes, leaves } =
-                    self.bvh.query().cost(&camera.ray(along(0, x), along(1, y)));
+                    self.bvh.query().cost(&central_ray(camera, *size, region, [x, y]));
                 *pixel = heat((nodes + leaves) as f32 / 4.0).extend(1f32).to_array();
             }
         });
@@ -185,12 +190,9 @@ impl Tree {
             objects.par_chunks_mut(BAND * width),
         );
         bands.into_par_iter().enumerate().for_each(|(band, (depths, normals, objects))| {
-            let (rows, [left, top]) = (depths.len() / width, region.corner.map(|it| it as usize));
+            let rows = depths.len() / width;
             let pixels = (0..width).flat_map(|x| (0..rows).map(move |y| (x, y)));
-            let along = |at: usize, side: u32| (at as f32 + 0.5) / side as f32;
-            let ray = |(x, y)| {
-                camera.ray(along(left + x, size[0]), along(top + band * BAND + y, size[1]))
-            };
+            let ray = |(x, y)| central_ray(camera, size, &region, [x, band * BAND + y]);
             let (rays, mut hits) =
                 (Vec::from_iter(pixels.clone().map(ray)), vec![None; depths.len()]);
             self.bvh.query().filter(&filter).closest_batch(&rays, &mut hits);

@@ -59,14 +59,13 @@ impl Outputs {
         path: &Path,
         content: impl FnOnce(&mut dyn Write) -> Result<()>,
     ) -> Result<()> {
-        let fill = |sink: &mut dyn Write| buffered(sink, content);
         let destination = destination(path)?;
         let write = || {
             if is_standard_stream(path) {
-                return fill(&mut std::io::stdout().lock());
+                return buffered(&mut std::io::stdout().lock(), content);
             }
             if is_device(&destination) {
-                return fill(&mut std::fs::File::create(&destination)?);
+                return buffered(&mut std::fs::File::create(&destination)?, content);
             }
             let mut builder = tempfile::Builder::new();
             #[cfg(unix)]
@@ -79,7 +78,7 @@ impl Outputs {
             if let Ok(earlier) = destination.metadata() {
                 file.as_file().set_permissions(earlier.permissions())?;
             }
-            fill(file.as_file_mut())?;
+            buffered(file.as_file_mut(), content)?;
             self.0.push((file.into_temp_path(), destination));
             anyhow::Ok(())
         };
